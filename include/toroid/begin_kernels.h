@@ -1,0 +1,182 @@
+/* Opens the generated part of a translated file; end_kernels.h closes it.
+ *
+ * Between the two, the compiler may not fuse a multiplication and an addition on its own, since it
+ * might do so in one copy of a statement and not in another. With TOROID_FUSE defined, and where
+ * the target has the instruction, the macros below fuse them in every copy. */
+#pragma GCC system_header
+
+#include <toroid/runtime.h>
+
+#ifdef __cplusplus
+typedef bool toroid_bool;
+template <typename, typename>
+struct toroid_same_type {
+  static const bool value = false;
+};
+template <typename T>
+struct toroid_same_type<T, T> {
+  static const bool value = true;
+};
+#define TOROID_CHECK_LAYOUT(condition) static_assert(condition, TOROID_LAYOUT_MESSAGE)
+#else
+typedef _Bool toroid_bool;
+#define TOROID_CHECK_LAYOUT(condition) \
+  __extension__ _Static_assert(condition, TOROID_LAYOUT_MESSAGE)
+#endif
+#if defined(__cplusplus) && __cplusplus >= 201703L
+#define TOROID_IF_INSTANCE if constexpr
+#else
+#define TOROID_IF_INSTANCE if
+#endif
+#define TOROID_LAYOUT_MESSAGE \
+  "toroid translated this file with other compiler flags; translate it again with these"
+
+__extension__ typedef _Complex float toroid_complex_float;
+__extension__ typedef _Complex double toroid_complex_double;
+__extension__ typedef _Complex long double toroid_complex_long_double;
+
+#define TOROID_INLINE static __inline__ __attribute__((always_inline, unused))
+
+/* ---- For call sites ---- */
+
+TOROID_INLINE const char* toroid_pointer_at(const volatile void* toroid_base, long toroid_offset) {
+  const char* toroid_pointer;
+  __builtin_memcpy(&toroid_pointer, toroid_field_at(toroid_base, toroid_offset),
+                   sizeof toroid_pointer);
+  return toroid_pointer;
+}
+
+#define TOROID_READ(type, base, offset)                                                \
+  __extension__({                                                                      \
+    type toroid_read;                                                                  \
+    __builtin_memcpy(&toroid_read, toroid_field_at(base, offset), sizeof toroid_read); \
+    toroid_read;                                                                       \
+  })
+
+/* ---- Compiler settings for kernels ---- */
+
+#include <toroid/quiet.h>
+
+#ifdef __clang__
+#pragma float_control(push)
+#pragma clang fp contract(off)
+#define TOROID_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#define TOROID_UNROLL _Pragma("unroll")
+#else
+#pragma GCC push_options
+#ifdef __OPTIMIZE__
+#pragma GCC optimize("O3", "fp-contract=off", "vect-cost-model=dynamic")
+#endif
+#define TOROID_INDEPENDENT _Pragma("GCC ivdep")
+#define TOROID_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+/* ---- Loop bounds ---- */
+
+TOROID_INLINE long toroid_min(long a, long b) { return a < b ? a : b; }
+TOROID_INLINE long toroid_max(long a, long b) { return a > b ? a : b; }
+/* `b` is positive. */
+TOROID_INLINE long toroid_floor_div(long a, long b) { return (a < 0 ? a - b + 1 : a) / b; }
+TOROID_INLINE long toroid_round_up(long a, long b) { return (a + b - 1) / b * b; }
+
+/* The size of the fewest equal parts of `total` that are at most about `limit`, in whole `unit`s.
+ */
+TOROID_INLINE long toroid_even_part(long total, long limit, long unit) {
+  if (total <= limit) return toroid_round_up(total, unit);
+  const long parts = (total - 1) / toroid_max(limit, 1) + 1;
+  return toroid_round_up((total - 1) / parts + 1, unit);
+}
+
+/* ---- Register tiles: TOROID_TILE_ROWS x TOROID_TILE_VECTORS sums stay in registers ---- */
+
+#if defined(__AVX512F__)
+#define TOROID_VECTOR_BYTES 64
+#elif defined(__AVX__)
+#define TOROID_VECTOR_BYTES 32
+#else
+#define TOROID_VECTOR_BYTES 16
+#endif
+
+#if defined(__AVX512F__) || defined(__aarch64__)
+#define TOROID_TILE_VECTORS 4
+#else
+#define TOROID_TILE_VECTORS 2
+#endif
+#define TOROID_TILE_ROWS 6
+
+/* One pass takes this many terms of each sum, this many rows, and as many columns as fill this many
+ * bytes when packed. The packed columns stay in the level-2 cache and a tile's rows in level 1. */
+#define TOROID_PASS_TERMS 256
+#define TOROID_PASS_ROWS 1200
+#define TOROID_PASS_BYTES (384 * 1024)
+
+#define TOROID_PREFETCH_NEXT_TILE(row, width)                                                   \
+  for (unsigned long toroid_byte = 0; toroid_byte < (width) * sizeof *(row); toroid_byte += 64) \
+  __builtin_prefetch((const char*)((row) + (width)) + toroid_byte, 1, 2)
+
+#define TOROID_VECTOR_TYPE(name, type, lanes) \
+  typedef type name                           \
+      __attribute__((vector_size((lanes) * sizeof(type)), aligned(sizeof(type)), may_alias))
+
+/* Multiplying by 1 changes no number, in any rounding mode. */
+#define TOROID_SPLAT(vector, value) \
+  __extension__({                   \
+    const vector toroid_zero = {0}; \
+    (toroid_zero + 1) * (value);    \
+  })
+
+#define TOROID_EACH_LANE(vector, lane_value)                                                   \
+  __extension__({                                                                              \
+    vector toroid_lanes;                                                                       \
+    TOROID_UNROLL                                                                              \
+    for (unsigned toroid_lane = 0; toroid_lane < sizeof toroid_lanes / sizeof toroid_lanes[0]; \
+         ++toroid_lane)                                                                        \
+      toroid_lanes[toroid_lane] = lane_value;                                                  \
+    toroid_lanes;                                                                              \
+  })
+
+#ifdef __cplusplus
+#define TOROID_VECTOR_SELECT(vector, test, yes, no) ((test) ? (yes) : (no))
+#else
+#define TOROID_VECTOR_SELECT(vector, test, yes, no) \
+  ((vector)(((test) & (__typeof__(test))(yes)) | (~(test) & (__typeof__(test))(no))))
+#endif
+
+/* ---- Multiply-adds; `kind` is float, double, vector_float or vector_double ---- */
+
+#if defined(TOROID_FUSE) && (defined(__FMA__) || defined(__ARM_FEATURE_FMA))
+#define TOROID_MULTIPLY_ADD(kind, a, b, c) TOROID_FMA_##kind(a, b, c)
+#define TOROID_MULTIPLY_SUBTRACT(kind, a, b, c) TOROID_FMA_##kind(a, b, -(c))
+#define TOROID_SUBTRACT_PRODUCT(kind, a, b, c) TOROID_FMA_##kind(-(a), b, c)
+#else
+#define TOROID_MULTIPLY_ADD(kind, a, b, c) ((a) * (b) + (c))
+#define TOROID_MULTIPLY_SUBTRACT(kind, a, b, c) ((a) * (b) - (c))
+#define TOROID_SUBTRACT_PRODUCT(kind, a, b, c) ((c) - (a) * (b))
+#endif
+
+#define TOROID_FMA_float __builtin_fmaf
+#define TOROID_FMA_double __builtin_fma
+#if defined(__AVX512F__)
+#define TOROID_FMA_vector_float(a, b, c) __builtin_ia32_vfmaddps512_mask(a, b, c, 0xffff, 4)
+#define TOROID_FMA_vector_double(a, b, c) __builtin_ia32_vfmaddpd512_mask(a, b, c, 0xff, 4)
+#elif defined(__FMA__)
+#define TOROID_FMA_vector_float __builtin_ia32_vfmaddps256
+#define TOROID_FMA_vector_double __builtin_ia32_vfmaddpd256
+#else
+#define TOROID_FMA_LANES(fma, a, b, c)                                                          \
+  __extension__({                                                                               \
+    __typeof__((a) + (a)) toroid_a = (a), toroid_b = (b), toroid_c = (c);                       \
+    TOROID_EACH_LANE(__typeof__(toroid_a),                                                      \
+                     fma(toroid_a[toroid_lane], toroid_b[toroid_lane], toroid_c[toroid_lane])); \
+  })
+#define TOROID_FMA_vector_float(a, b, c) TOROID_FMA_LANES(__builtin_fmaf, a, b, c)
+#define TOROID_FMA_vector_double(a, b, c) TOROID_FMA_LANES(__builtin_fma, a, b, c)
+#endif
+
+#define TOROID_COMPLEX(type, real, imaginary) \
+  __extension__({                             \
+    type toroid_number;                       \
+    __real__ toroid_number = (real);          \
+    __imag__ toroid_number = (imaginary);     \
+    toroid_number;                            \
+  })

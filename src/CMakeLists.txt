@@ -1,0 +1,70 @@
+# Sets, folding and the cost model serve both the runtime and --explain.
+add_library(toroid_plan STATIC
+  cost/model.cpp plan/folding.cpp plan/parse_set.cpp plan/plan.cpp plan/set.cpp)
+target_include_directories(toroid_plan PUBLIC .)
+set_target_properties(toroid_plan PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI 3 REQUIRED COMPONENTS CXX)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+# Shared, so that a process has one runtime and it starts before any constructor of the program.
+file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.cpp)
+add_library(toroid_runtime SHARED ${runtime_sources})
+target_include_directories(toroid_runtime PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(toroid_runtime PRIVATE toroid_plan MPI::MPI_CXX OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+target_link_options(toroid_runtime PRIVATE LINKER:-z,nodelete)
+set_target_properties(toroid_runtime PROPERTIES
+  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON SOVERSION 1)
+
+file(GLOB headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/toroid/*.h)
+foreach(header ${headers})
+  configure_file(${PROJECT_SOURCE_DIR}/${header} ${PROJECT_BINARY_DIR}/${header} COPYONLY)
+endforeach()
+install(TARGETS toroid_runtime LIBRARY DESTINATION lib)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/toroid DESTINATION include)
+
+if(NOT TOROID_BUILD_TRANSLATOR)
+  return()
+endif()
+
+find_program(TOROID_LLVM_CONFIG llvm-config-19 REQUIRED)
+foreach(folder includedir libdir bindir)
+  execute_process(COMMAND ${TOROID_LLVM_CONFIG} --${folder}
+    OUTPUT_VARIABLE llvm_${folder} OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+endforeach()
+find_library(TOROID_LLVM LLVM-19 HINTS ${llvm_libdir} REQUIRED)
+find_library(TOROID_CLANG_CPP clang-cpp HINTS ${llvm_libdir} REQUIRED)
+find_library(TOROID_ISL libisl.a REQUIRED)
+find_library(TOROID_GMP gmp REQUIRED)
+
+add_library(toroid_llvm INTERFACE)
+target_include_directories(toroid_llvm SYSTEM INTERFACE ${llvm_includedir})
+target_link_libraries(toroid_llvm INTERFACE ${TOROID_LLVM})
+
+add_library(toroid_commands STATIC driver/compiler_command.cpp driver/installation.cpp driver/process.cpp)
+target_include_directories(toroid_commands PUBLIC .)
+target_link_libraries(toroid_commands PUBLIC toroid_llvm)
+
+file(GLOB frontend_sources CONFIGURE_DEPENDS frontend/*.cpp)
+add_library(toroid_frontend OBJECT ${frontend_sources})
+target_include_directories(toroid_frontend PRIVATE .)
+target_link_libraries(toroid_frontend PRIVATE toroid_llvm)
+target_precompile_headers(toroid_frontend PRIVATE <clang/AST/ASTContext.h> <clang/AST/ExprCXX.h> <clang/Lex/Preprocessor.h>)
+target_compile_definitions(toroid_frontend PRIVATE
+  TOROID_CLANG_PATH="${llvm_bindir}/clang" TOROID_CLANG_RESOURCE_DIR="${llvm_libdir}/clang/19")
+
+file(GLOB stage_sources CONFIGURE_DEPENDS
+  poly/*.cpp model/*.cpp analysis/*.cpp mapping/*.cpp transfers/*.cpp local/*.cpp emit/*.cpp report/*.cpp)
+add_library(toroid_compiler STATIC ${stage_sources} $<TARGET_OBJECTS:toroid_frontend>
+  cost/instance.cpp driver/diagnostics.cpp driver/options.cpp driver/region.cpp driver/translate.cpp)
+target_precompile_headers(toroid_compiler PRIVATE <isl/cpp.h> <algorithm> <map> <set> <llvm/ADT/StringExtras.h>)
+target_compile_definitions(toroid_compiler PUBLIC TOROID_VERSION="${PROJECT_VERSION}")
+# libLLVM exports Polly's own isl, which stores integers differently. Ours is linked statically,
+# ahead of it, and hidden from it.
+target_link_libraries(toroid_compiler PUBLIC toroid_plan ${TOROID_ISL} ${TOROID_GMP} ${TOROID_CLANG_CPP} toroid_llvm)
+target_link_options(toroid_compiler INTERFACE LINKER:--exclude-libs,libisl.a)
+# The translator's time goes to Clang and isl; this halves the time to build it.
+foreach(target toroid_frontend toroid_compiler)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()

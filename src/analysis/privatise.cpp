@@ -1,0 +1,172 @@
+#include "analysis/privatise.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/graph.h"
+
+namespace toroid {
+namespace {
+
+/// Points the accesses of `group` to variable `from` at `to`, which has the same subscripts.
+void redirect(Scop& scop, const Group& group, int from, int to) {
+  for (const int member : group)
+    for (Access& access : scop.statements[member].accesses)
+      if (access.variable == from)
+        access = {to, access.is_write,
+                  element_relation(scop.variables[to],
+                                   stored_elements(scop.variables[from], access.relation))};
+}
+
+/// Statements that pass values of one variable to each other.
+struct Web {
+  Group statements;
+  /// The number of loops that no value crosses.
+  int depth = 0;
+};
+
+class Privatiser {
+ public:
+  explicit Privatiser(Scop& scop) : scop_(&scop), order_(sequential_order(scop)) {}
+
+  void run() {
+    for (const auto& [variable, users] : users_by_variable(*scop_, all_statements(*scop_)))
+      if (is_written(*scop_, variable)) split(variable, users);
+    std::erase_if(scop_->statements,
+                  [](const Statement& statement) { return statement.domain.is_empty(); });
+    for (const Statement& copy : copies_) insert_statement(*scop_, copy);
+    // A scalar that brings no value in and takes none out need not exist at the call site.
+    for (int variable = 0; std::cmp_less(variable, scop_->variables.size()); ++variable)
+      if (Variable& scalar = scop_->variables[variable];
+          scalar.rank() == 0 && !scalar.live_out && is_written(*scop_, variable))
+        scalar.address.clear();
+  }
+
+ private:
+  void split(int variable, const Group& users) {
+    const isl::union_map writes = accesses_of(*scop_, true, variable);
+    const isl::union_flow flow = dataflow(accesses_of(*scop_, false, variable), writes, order_);
+    const std::vector<Edge> edges = as_edges(*scop_, flow.must_dependence());
+    Group exposed;
+    if (!scop_->variables[variable].is_temporary())
+      for (const isl::set& readers : poly::members(flow.may_no_source().domain()))
+        exposed = united(exposed, {statement_of(*scop_, readers)});
+    scop_->variables[variable].live_out |= !exposed.empty();
+    if (writes.is_injective()) return;
+
+    std::optional<isl::union_map> last;
+    for (const Group& statements : connected_components(users, edges)) {
+      Web web{statements, common_depth(*scop_, statements)};
+      for (int level = web.depth - 1; level >= 0; --level)
+        if (!is_parallel(edges_within(edges, statements, level), level)) web.depth = level;
+      if (web.depth <= scop_->variables[variable].private_depth ||
+          std::ranges::any_of(exposed, [&](int reader) { return contains(statements, reader); }) ||
+          !frees_a_loop(variable, web))
+        continue;
+      if (!last)
+        last = scop_->variables[variable].live_out ? last_writes(writes, order_)
+                                                   : isl::union_map::empty(writes.ctx());
+      make_private(variable, web, *last);
+    }
+  }
+
+  /// A private array pays only if some loop reuses it and would be parallel without that.
+  bool frees_a_loop(int variable, const Web& web) {
+    if (scop_->variables[variable].rank() == 0) return true;
+    const isl::union_map writes = accesses_of(*scop_, true, variable);
+    const std::vector<Edge> reuse = as_edges(*scop_, writes.apply_range(writes.reverse()));
+    if (!all_flow_)
+      all_flow_ =
+          as_edges(*scop_, dataflow(accesses_of(*scop_, false), accesses_of(*scop_, true), order_)
+                               .must_dependence());
+    for (int level = 0; level < web.depth; ++level) {
+      Group loop = all_statements(*scop_);
+      std::erase_if(loop, [&](int other) {
+        return common_depth(*scop_, {web.statements.front(), other}) <= level;
+      });
+      if (!is_parallel(edges_within(reuse, web.statements, level), level) &&
+          is_parallel(edges_within(*all_flow_, loop, level), level))
+        return true;
+    }
+    return false;
+  }
+
+  void make_private(int variable, const Web& web, const isl::union_map& last) {
+    Statement& first = scop_->statements[web.statements.front()];
+    // A lone assignment that nothing reads matters only where it is the last one.
+    if (web.statements.size() == 1 && first.accesses.size() == 1 && first.body.size() == 1) {
+      restrict_to(first, last.domain().extract_set(first.domain.space()));
+      return;
+    }
+    Variable copy = scop_->variables[variable];
+    copy.address.clear();
+    copy.by_name.clear();
+    copy.live_out = false;
+    copy.private_depth = web.depth;
+    const int own = add_variable(*scop_, copy);
+    for (const int member : web.statements) {
+      const Statement& statement = scop_->statements[member];
+      for_each_load(statement, [&](const Expr& load) {
+        const Access& access = statement.accesses[load.id];
+        if (!access.is_write || access.variable != variable) return;
+        const isl::set finals =
+            last.intersect(access.relation).domain().extract_set(statement.domain.space());
+        if (!finals.is_empty()) copy_out(statement, load, finals.coalesce(), own);
+      });
+    }
+    redirect(*scop_, web.statements, variable, own);
+  }
+
+  void copy_out(const Statement& writer, const Expr& target, const isl::set& finals, int own) {
+    const Access& write = writer.accesses[target.id];
+    const int serial = static_cast<int>(copies_.size()) + 1;
+    Statement copy = writer;
+    copy.position += serial % kPositionsPerStatement;
+    copy.accesses = {
+        write,
+        {own, false,
+         element_relation(scop_->variables[own],
+                          stored_elements(scop_->variables[write.variable], write.relation))}};
+    copy.body = {assignment(writer.location, make(Op::Load, target.type, target.operands, 0),
+                            make(Op::Load, target.type, target.operands, 1))};
+    restrict_to(copy, finals);
+    rename(copy, writer.name + "_last" + std::to_string(serial));
+    copies_.push_back(copy);
+  }
+
+  Scop* scop_;
+  isl::union_map order_;
+  std::optional<std::vector<Edge>> all_flow_;
+  std::vector<Statement> copies_;
+};
+
+}  // namespace
+
+void privatise(Scop& scop) { Privatiser(scop).run(); }
+
+void expand(Scop& scop, int variable) {
+  const int depth = scop.variables[variable].private_depth;
+  Variable whole = scop.variables[variable];
+  whole.private_depth = 0;
+  whole.dimensions.insert(whole.dimensions.begin(), depth, Dimension{integer(0), {}, {}});
+  const int shared = add_variable(scop, whole);
+  for (Statement& statement : scop.statements) {
+    map_expressions(statement.body, [&](const ExprPtr& root) {
+      return rewrite(root, [&](const ExprPtr& node) {
+        if (node->op != Op::Load || statement.accesses[node->id].variable != variable) return node;
+        std::vector<ExprPtr> subscripts;
+        subscripts.reserve(depth + node->operands.size());
+        for (int level = 0; level < depth; ++level)
+          subscripts.push_back(add_affine(statement, poly::variable(statement.domain, level)));
+        subscripts.insert(subscripts.end(), node->operands.begin(), node->operands.end());
+        return make(Op::Load, node->type, subscripts, node->id);
+      });
+    });
+    for (Access& access : statement.accesses)
+      if (access.variable == variable)
+        access = {shared, access.is_write,
+                  element_relation(scop.variables[shared], access.relation)};
+  }
+}
+
+}  // namespace toroid

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+#include <string>
+
+namespace toroid {
+
+/// What the command line sets for all regions, and `#pragma toroid` for one.
+struct Options {
+  /// Empty to let the cost model choose.
+  std::string strategy;
+  bool reassociate = false;
+  bool strict = false;
+  bool explain = false;
+};
+
+/// Throws std::invalid_argument, naming the valid ones, unless `name` is a strategy.
+void check_strategy(llvm::StringRef name);
+
+/// Applies the clauses of a pragma, such as "strategy(cannon) reassociate". Each may also be
+/// spelt as its option is. Throws std::invalid_argument.
+void apply_clauses(Options& options, llvm::StringRef clauses);
+
+}  // namespace toroid

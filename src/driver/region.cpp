@@ -1,0 +1,128 @@
+#include "driver/region.h"
+
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/xxhash.h>
+
+#include <algorithm>
+
+#include "analysis/privatise.h"
+#include "emit/arrays.h"
+#include "emit/call_site.h"
+#include "emit/code.h"
+#include "emit/kernels.h"
+#include "emit/plan_text.h"
+#include "emit/programs.h"
+#include "report/describe.h"
+#include "report/explain.h"
+
+namespace toroid {
+namespace {
+
+/// All that the candidates of a region add up to.
+struct Output {
+  Definitions definitions{std::string(1, kRegionName)};
+  PlanText plan;
+  std::vector<std::string> kernels;
+  std::vector<std::string> programs;
+  std::vector<std::string> descriptions;
+};
+
+Refusal too_complex(const Location& location) {
+  return {location, "the solver reached its limit of work", "split the region"};
+}
+
+Output with_candidate(Output output, const Mapping& mapping, const std::vector<int>& arguments) {
+  const isl::ctx context = mapping.scop.context.ctx();
+  const bool is_serial = mapping.strategy == kSerialStrategy;
+  poly::set_quota(context, kStageQuota);
+  const std::vector<Transfers> transfers = plan_transfers(mapping);
+  const std::vector<int> stored = stored_variables(mapping, arguments);
+  llvm::append_range(output.plan, describe_mapping(mapping, stored, arguments.size()));
+  for (const auto& [phase, moved] : llvm::zip(mapping.phases, transfers)) {
+    poly::set_quota(context, kStageQuota);
+    const Kernel kernel = schedule_kernel(mapping, phase, !is_serial);
+    const std::string name = define_kernel(output.definitions, mapping.scop, phase, kernel, stored);
+    if (!llvm::is_contained(output.kernels, name)) output.kernels.push_back(name);
+    llvm::append_range(
+        output.plan,
+        describe_phase(mapping.scop, phase, kernel,
+                       llvm::find(output.kernels, name) - output.kernels.begin(), moved));
+  }
+  output.programs.push_back(define_program(output.definitions, mapping, transfers, stored));
+  llvm::append_range(output.descriptions, describe_strategy(mapping, transfers));
+  return output;
+}
+
+/// Small calls need a plan without steps, repeated phases or temporaries.
+bool needs_serial_plan(const Mapping& first, const Scop& scop) {
+  return first.phases.size() > 2 || first.scop.variables.size() > scop.variables.size() ||
+         std::ranges::any_of(first.phases,
+                             [](const Phase& phase) { return phase.depth > 0 || phase.stepped; });
+}
+
+std::string region_definition(const Output& output, const Location& location) {
+  std::string file;
+  llvm::raw_string_ostream(file) << llvm::json::Value(llvm::json::fixUTF8(location.file));
+  const std::string name(1, kRegionName);
+  std::string text = "static const char *const " + name + "_plan[] = {\n";
+  for (const std::string& line : output.plan) text += "  " + string_literal(line) + ",\n";
+  text += "  0\n};\nstatic toroid_kernel *const " + name + "_kernels[] = {" + join(output.kernels) +
+          "};\n";
+  text +=
+      "static toroid_program *const " + name + "_programs[] = {" + join(output.programs) + "};\n";
+  const std::string identifier =
+      std::to_string(llvm::xxh3_64bits(output.definitions.text() + text)) + "UL";
+  return text + "static toroid_region " + name + " = {" +
+         join({"1", identifier, string_literal(file), std::to_string(location.line), name + "_plan",
+               name + "_kernels", name + "_programs", "0"}) +
+         "};\n";
+}
+
+Translation translate_in(isl::ctx context, const Program& program, const Options& options) {
+  poly::set_quota(context, kStageQuota);
+  Scop scop = build_scop(context, program);
+  poly::set_quota(context, kStageQuota);
+  privatise(scop);
+  poly::set_quota(context, kStageQuota);
+  const Dependences dependences = analyse_dependences(scop);
+  const std::vector<int> arguments = argument_variables(scop);
+  Output output{.plan = describe_region(scop, arguments)};
+
+  Candidates candidates =
+      propose_mappings(scop, dependences, options.strategy, options.reassociate);
+  if (candidates.mappings.empty() && candidates.refusals.contains(options.strategy) &&
+      !candidates.ran_out)
+    throw IllegalStrategy{candidates.refusals.at(options.strategy)};
+  if (candidates.mappings.empty()) throw why_serial(scop, dependences, candidates);
+  for (const Mapping& mapping : candidates.mappings) try {
+      output = with_candidate(output, mapping, arguments);
+    } catch (const isl::exception&) {
+      if (!poly::is_over_quota(context)) throw;
+      candidates.refusals[mapping.strategy] = too_complex(scop.location);
+    }
+  if (output.programs.empty()) throw too_complex(scop.location);
+  if (needs_serial_plan(candidates.mappings.front(), scop))
+    output = with_candidate(output, serial_mapping(scop, dependences), arguments);
+
+  poly::set_quota(context, kStageQuota);
+  std::string call = call_site(scop, arguments, program.layout_checks, std::string(1, kRegionName));
+  return {output.definitions.text() + region_definition(output, scop.location), std::move(call),
+          options.explain ? explain_region(scop, dependences, output.descriptions,
+                                           candidates.refusals, output.plan)
+                          : ""};
+}
+
+}  // namespace
+
+Translation translate_region(const Program& program, const Options& options) {
+  const poly::Context context;
+  try {
+    return translate_in(context.get(), program, options);
+  } catch (const std::exception& problem) {
+    if (poly::is_over_quota(context.get())) throw too_complex(program.location);
+    throw Refusal{program.location, std::string("the analysis failed (") + problem.what() + ")",
+                  "simplify or split the region"};
+  }
+}
+
+}  // namespace toroid

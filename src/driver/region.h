@@ -1,0 +1,27 @@
+#pragma once
+
+#include "driver/options.h"
+#include "model/program.h"
+
+namespace toroid {
+
+/// Stands for the name of a region's toroid_region in its translation, and starts its other names.
+constexpr char kRegionName = '\x01';
+
+struct Translation {
+  /// Goes before the user's code.
+  std::string definitions;
+  /// Goes where the region was, before the original loops.
+  std::string call;
+  std::string explanation;
+};
+
+/// The user asked for a strategy that the region does not allow.
+struct IllegalStrategy {
+  Refusal refusal;
+};
+
+/// Runs all stages on one region. Throws Refusal or IllegalStrategy.
+Translation translate_region(const Program& program, const Options& options);
+
+}  // namespace toroid

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "driver/diagnostics.h"
+#include "driver/options.h"
+#include "frontend/frontend.h"
+
+namespace toroid {
+
+struct TranslatedFile {
+  std::string text;
+  std::string explanation;
+};
+
+/// Translates each region of `source`, which was read from `path`. A file without regions comes
+/// back as it is. The result is of no use if `diagnostics` has errors afterwards.
+TranslatedFile translate_file(const SourceFile& source, const std::string& path,
+                              const Options& options, Diagnostics& diagnostics);
+
+}  // namespace toroid

@@ -1,0 +1,162 @@
+#include "emit/plan_text.h"
+
+#include <array>
+
+#include "cost/instance.h"
+#include "emit/arrays.h"
+#include "emit/code.h"
+#include "emit/set_text.h"
+#include "local/locality.h"
+
+namespace toroid {
+namespace {
+
+template <typename Numbers>
+std::string attribute(const std::string& name, const Numbers& numbers) {
+  std::vector<std::string> parts;
+  parts.reserve(numbers.size());
+  for (const auto number : numbers) parts.push_back(std::to_string(number));
+  return parts.empty() ? "" : " " + name + "=" + join(parts, ",");
+}
+
+std::string number(const std::string& name, std::int64_t value) {
+  return " " + name + "=" + std::to_string(value);
+}
+
+void add_set(PlanText& text, const std::string& head, const isl::set& set, Precision precision) {
+  for (const std::string& piece : set_text(set, precision))
+    text.push_back(join({head, piece}, " "));
+}
+
+void add_elements(PlanText& text, const Scop& scop, const std::string& keyword,
+                  const std::vector<Elements>& list, Precision precision) {
+  for (const Elements& elements : list)
+    add_set(text,
+            keyword + " " + scop.variables[elements.variable].name +
+                (elements.to ? number("to", *elements.to) : ""),
+            elements.set, precision);
+}
+
+std::string array_line(const Scop& scop, int position) {
+  const Variable& variable = scop.variables[position];
+  std::vector<std::int64_t> pointers;
+  pointers.reserve(variable.dimensions.size());
+  for (int at = 0; at < table_rank(variable); ++at)
+    pointers.push_back(variable.dimensions[at].pointer_offset.value_or(-1));
+  std::string line = "array " + variable.name + number("bytes", size_in_bytes(variable.type)) +
+                     attribute("strides", fixed_strides(variable)) +
+                     attribute("pointers", pointers);
+  if (variable.view_of) return line + " piece_of=" + scop.variables[*variable.view_of].name;
+  if (variable.is_temporary()) return line + " temporary";
+  if (variable.offset != 0) line += number("offset", variable.offset);
+  if (variable.family != 0) line += number("family", variable.family);
+  return line + (is_written(scop, position) ? " written" : "") +
+         (variable.has_narrow_index ? " narrow" : "");
+}
+
+/// The elements of `variable` that the region may touch; with `valid_only`, those known to exist.
+isl::set footprint(const Scop& scop, int variable, bool valid_only) {
+  const isl::set all = poly::universe(scop.context.ctx(), scop.variables[variable].rank());
+  isl::set elements = isl::set::empty(all.space());
+  for (const Statement& statement : scop.statements)
+    for (const Access& access : statement.accesses)
+      if (access.variable == variable && (access.is_valid || !valid_only))
+        elements =
+            elements.unite(stored_elements(scop.variables[variable], access.relation).range());
+  const auto add_loads = [&](const ExprPtr& value) {
+    for_each_node(value, [&](const Expr& node) {
+      if (node.op != Op::Load || node.id != variable) return;
+      isl::set point = all;
+      for (std::size_t at = 0; at < node.operands.size(); ++at)
+        point = point.intersect(poly::variable(all, static_cast<int>(at))
+                                    .eq_set(poly::constant(all, node.operands[at]->id)));
+      elements = elements.unite(point);
+    });
+  };
+  for (const Parameter& parameter : scop.parameters) add_loads(parameter.value);
+  for (const Variable& other : scop.variables)
+    for (const Dimension& dimension : other.dimensions) add_loads(dimension.stride);
+  return elements.coalesce();
+}
+
+std::string phase_line(const Scop& scop, const Phase& phase, const Kernel& kernel,
+                       std::size_t kernel_index) {
+  constexpr std::array kKinds{"serial", "parallel", "pipeline", "modular"};
+  const Tiling tiling = choose_tiling(scop, phase, kernel);
+  std::string line = std::string("phase ") + kKinds.at(static_cast<std::size_t>(phase.kind)) +
+                     number("kernel", static_cast<std::int64_t>(kernel_index)) +
+                     attribute("tile", tiling.sides) + attribute("folded", phase.folded);
+  if (phase.stepped) line += number("stepped", *phase.stepped);
+  if (phase.rotation) line += attribute("turn", phase.rotation->inverse.back());
+  if (tiling.contiguous) line += number("contiguous", *tiling.contiguous);
+  return line + (tiling.few_tiles ? " few_tiles" : "");
+}
+
+}  // namespace
+
+PlanText describe_region(const Scop& scop, const std::vector<int>& arguments) {
+  PlanText text;
+  for (const Parameter& parameter : scop.parameters)
+    text.push_back("size " + parameter.name +
+                   (parameter.value->type == Type::UInt64 ? " unsigned" : ""));
+  for (const Assumption& assumption : scop.assumptions)
+    add_set(text, "unless", assumption.violation, Precision::Exact);
+  for (const int variable : arguments) {
+    const std::string& name = scop.variables[variable].name;
+    text.push_back(array_line(scop, variable));
+    const isl::set touched = footprint(scop, variable, false);
+    const isl::set valid = footprint(scop, variable, true);
+    if (scop.variables[variable].rank() > 0 && !touched.is_subset(valid)) {
+      text.back() += " uncertain";
+      add_set(text, "valid " + name, valid, Precision::Outline);
+    }
+    add_set(text, "touches " + name, touched,
+            table_rank(scop.variables[variable]) > 0 ? Precision::Exact : Precision::Outline);
+  }
+  return text;
+}
+
+PlanText describe_mapping(const Mapping& mapping, const std::vector<int>& stored,
+                          std::size_t arguments) {
+  PlanText text{"plan " + mapping.strategy};
+  for (std::size_t at = arguments; at < stored.size(); ++at)
+    text.push_back(array_line(mapping.scop, stored[at]));
+  return text;
+}
+
+PlanText describe_phase(const Scop& scop, const Phase& phase, const Kernel& kernel,
+                        std::size_t kernel_index, const Transfers& transfers) {
+  PlanText text{phase_line(scop, phase, kernel, kernel_index)};
+  isl::set extent = isl::set::empty(poly::universe(scop.context.ctx(), phase.axes()).space());
+  isl::set times = isl::set::empty(poly::universe(scop.context.ctx(), phase.depth).space());
+  for (const int statement : phase.statements) {
+    const Statement& own = scop.statements[statement];
+    std::vector<isl::pw_aff> point;
+    if (phase.axes() > 0)
+      point.assign(phase.coordinates.at(statement).begin(), phase.coordinates.at(statement).end());
+    extent = extent.unite(
+        poly::graph(own.domain.intersect(instances_at_time(own, phase.depth)), point).range());
+    times = times.unite(run_times(own, phase.depth));
+    for (int level = 0; level < own.depth(); ++level)
+      point.emplace_back(poly::variable(own.domain, level));
+    const InstanceCost cost = instance_cost(scop, phase, statement, kernel.paces.at(statement));
+    add_set(text,
+            "work" + number("picoseconds", static_cast<std::int64_t>(1000 * cost.nanoseconds)) +
+                number("bytes", static_cast<std::int64_t>(cost.bytes)),
+            poly::graph(own.domain, point).range(), Precision::Outline);
+  }
+  add_set(text, "extent", extent, Precision::Outline);
+  add_set(text, "times", times, Precision::Outline);
+  add_elements(text, scop, "holds", transfers.holds, Precision::Outline);
+  add_elements(text, scop, "entry", transfers.entry, Precision::Exact);
+  add_elements(text, scop, "exit", transfers.exit, Precision::Exact);
+  add_elements(text, scop, "sends", transfers.sends, Precision::Exact);
+  add_elements(text, scop, "streams", transfers.streams, Precision::Exact);
+  for (const Carried& carried : phase.rotation.value_or(Rotation{}).carried)
+    text.push_back("moves " + scop.variables[carried.view].name +
+                   number("along", static_cast<std::int64_t>(poly::pivot_of(carried.layout.move))));
+  add_elements(text, scop, "piece", transfers.pieces, Precision::Exact);
+  return text;
+}
+
+}  // namespace toroid

@@ -1,0 +1,126 @@
+#include "emit/statements.h"
+
+#include <algorithm>
+
+#include "emit/arrays.h"
+#include "emit/loops.h"
+
+namespace toroid {
+namespace {
+
+isl::set context_of(const Statement& statement, const Task& task) {
+  // The instances of a box are only its corner.
+  const isl::set instances =
+      task.contraction ? statement.domain
+                       : poly::project_out(task.instances, statement.depth(), task.strip ? 1 : 0);
+  return poly::as_parameters(instances, statement.counters()).params();
+}
+
+/// `sum(subscripts[at] * stride(at))` over [first, end).
+std::string offset(const Variable& variable, const std::vector<std::string>& subscripts,
+                   const std::vector<std::int64_t>& fixed, std::size_t first, std::size_t end) {
+  std::vector<std::string> terms;
+  for (std::size_t at = first; at < end; ++at) {
+    const std::string stride =
+        fixed[at] != 0 ? std::to_string(fixed[at]) : variable.name + "_stride" + std::to_string(at);
+    const std::string index = fixed[at] == 1 && subscripts[at].find('?') == std::string::npos
+                                  ? subscripts[at]
+                                  : parenthesised(subscripts[at]);
+    terms.push_back(fixed[at] == 1 ? index : join({index, stride}, " * "));
+  }
+  return "[" + (terms.empty() ? "0" : join(terms, " + ")) + "]";
+}
+
+}  // namespace
+
+StatementPrinter::StatementPrinter(const Scop& scop, const Kernel& kernel, const Task& task)
+    : scop_(&scop),
+      kernel_(&kernel),
+      task_(&task),
+      statement_(&scop.statements[task.statement]),
+      counters_(statement_->counters()),
+      context_(context_of(*statement_, task)) {}
+
+std::string StatementPrinter::print(const isl::pw_aff& function) const {
+  return print_value(poly::as_parameters(function, counters_), context_);
+}
+
+std::string StatementPrinter::print(const ExprPtr& expr) const {
+  return print_expression(expr, [this](const Expr& node) { return spell(node); });
+}
+
+std::string StatementPrinter::spell(const Expr& expr) const {
+  if (expr.op == Op::Load) return element(expr);
+  if (expr.op == Op::Local) return scop_->variables[expr.id].name;
+  if (expr.op != Op::Affine) return "";
+  const std::string value = print(statement_->affine[expr.id]);
+  return std::ranges::count(counters_, value) > 0 ? value : "(long)" + parenthesised(value);
+}
+
+std::string StatementPrinter::element(const Expr& load) const {
+  const int position = statement_->accesses[load.id].variable;
+  const Variable& variable = scop_->variables[position];
+  std::vector<std::string> subscripts;
+  subscripts.reserve(load.operands.size());
+  for (const ExprPtr& subscript : load.operands)
+    subscripts.push_back(subscript->op == Op::Affine ? print(statement_->affine[subscript->id])
+                                                     : "(" + print(subscript) + ")");
+
+  if (const auto scratch = kernel_->scratch.find(position); scratch != kernel_->scratch.end())
+    return scratch_element(variable, scratch->second, subscripts);
+  if (const Parameter* parameter = parameter_for(*scop_, position))
+    return "(" + std::string(spelling(variable.type)) + ")" + parameter->name;
+  if (is_passed_by_value(*scop_, position)) return variable.name;
+  const std::vector<std::int64_t> fixed = fixed_strides(variable);
+  const std::size_t table = table_rank(variable);
+  return variable.name + (table > 0 ? offset(variable, subscripts, fixed, 0, table) : "") +
+         offset(variable, subscripts, fixed, table, subscripts.size());
+}
+
+std::string StatementPrinter::scratch_element(const Variable& variable, const Scratch& scratch,
+                                              std::vector<std::string> subscripts) const {
+  for (auto level = scratch.levels.rbegin(); level != scratch.levels.rend(); ++level)
+    subscripts.insert(subscripts.begin(), counters_[*level]);
+  for (std::size_t at = 0; at < subscripts.size(); ++at)
+    subscripts[at] =
+        parenthesised(subscripts[at]) + " - " + variable.name + "_first" + std::to_string(at);
+  if (scratch.strip)
+    subscripts.push_back(
+        task_->strip ? counters_[scratch.strip->level] + " - " + std::string(kStripStart) : "0");
+  if (subscripts.empty()) return variable.name;
+  std::vector<std::int64_t> fixed(subscripts.size());
+  fixed.back() = 1;
+  return variable.name + offset(variable, subscripts, fixed, 0, subscripts.size());
+}
+
+void StatementPrinter::print_block(Code& code, const Block& block) const {
+  for (const Node& node : block) {
+    if (node.kind == Node::Kind::Assign) {
+      code.add(print(node.target) + " = " + print(node.value) + ";");
+      continue;
+    }
+    if (node.kind == Node::Kind::If)
+      code.add("if (" + print(node.condition) + ") {");
+    else
+      code.add("for ($counter = $first; $condition; $counter += $step) {",
+               {{"counter", print(node.target)},
+                {"first", print(node.value)},
+                {"condition", print(node.condition)},
+                {"step", std::to_string(node.step)}});
+    print_block(code, node.body);
+    if (!node.otherwise.empty()) code.add("} else {");
+    print_block(code, node.otherwise);
+    code.add("}");
+  }
+}
+
+void StatementPrinter::print_body(Code& code) const {
+  std::set<std::int64_t> locals;
+  for_each_statement(statement_->body, [&](const Node& node) {
+    if (node.target && node.target->op == Op::Local && locals.insert(node.target->id).second)
+      code.add(std::string(spelling(node.target->type)) + " " + print(node.target) + ";");
+  });
+  print_block(code, statement_->body);
+}
+
+}  // namespace toroid

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <clang/Lex/Preprocessor.h>
+
+#include "frontend/frontend.h"
+
+namespace toroid::frontend {
+
+/// A matched pair of pragmas.
+struct Marks {
+  clang::SourceLocation opening;
+  clang::SourceLocation closing;
+  Region region;
+};
+
+/// What the preprocessor has seen so far.
+struct PragmaLog {
+  std::vector<Marks> marks;
+  std::vector<Clauses> pending_clauses;
+  clang::SourceLocation pending_location;
+};
+
+/// Makes `preprocessor` record toroid's pragmas in `log`, and report those that do not pair up.
+void watch_pragmas(clang::Preprocessor& preprocessor, PragmaLog& log);
+
+/// Reports the pragmas that are still open at the end of the file.
+void finish_pragmas(clang::DiagnosticsEngine& diagnostics, const PragmaLog& log);
+
+void report_error(clang::DiagnosticsEngine& diagnostics, clang::SourceLocation where,
+                  llvm::StringRef message);
+
+Location locate(const clang::SourceManager& sources, clang::SourceLocation where);
+
+}  // namespace toroid::frontend

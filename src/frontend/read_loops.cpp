@@ -1,0 +1,151 @@
+#include "frontend/reader.h"
+
+namespace toroid::frontend {
+namespace {
+
+constexpr const char* kCountedLoop = "write the loop as 'for (i = first; i < end; i += constant)'";
+
+ExprPtr without_casts(ExprPtr expr) {
+  while (expr->op == Op::Cast && is_integer(expr->operands[0]->type)) expr = expr->operands[0];
+  return expr;
+}
+
+/// The constant that `update` adds to its target.
+std::optional<std::int64_t> step_of(const Node& update) {
+  if (update.kind != Node::Kind::Assign || !update.target->operands.empty() ||
+      !is_integer(update.target->type))
+    return {};
+  const ExprPtr sum = without_casts(update.value);
+  if (sum->op != Op::Add && sum->op != Op::Subtract) return {};
+  ExprPtr counter = without_casts(sum->operands[0]);
+  ExprPtr amount = without_casts(sum->operands[1]);
+  if (sum->op == Op::Add && counter->op == Op::Integer) std::swap(counter, amount);
+  if (!same(counter, update.target) || amount->op != Op::Integer || amount->id == 0) return {};
+  return sum->op == Op::Add ? amount->id : -amount->id;
+}
+
+/// The `i--` of a condition `i-- > 0` or `i--`.
+const clang::UnaryOperator* countdown(const clang::ASTContext& context,
+                                      const clang::Expr* condition) {
+  condition = condition->IgnoreParenImpCasts();
+  if (const auto* test = llvm::dyn_cast<clang::BinaryOperator>(condition)) {
+    const auto bound = test->getRHS()->getIntegerConstantExpr(context);
+    if (test->getOpcode() != clang::BO_GT || !bound || !bound->isZero()) return nullptr;
+    condition = test->getLHS()->IgnoreParenImpCasts();
+  }
+  const auto* decrement = llvm::dyn_cast<clang::UnaryOperator>(condition);
+  const bool matches = decrement != nullptr && decrement->getOpcode() == clang::UO_PostDec &&
+                       decrement->getType()->isIntegerType();
+  return matches ? decrement : nullptr;
+}
+
+bool moves_pointer(const clang::Expr* increment) {
+  const auto* update = llvm::dyn_cast<clang::BinaryOperator>(unwrapped(increment));
+  return (update == nullptr || !update->isCommaOp()) && !increment->getType()->isArithmeticType();
+}
+
+}  // namespace
+
+void Reader::run_for(const clang::ForStmt& loop) {
+  if (loop.getCond() == nullptr || loop.getConditionVariable() != nullptr)
+    refuse("the loop has no plain condition", kCountedLoop);
+  if (loop.getInit() != nullptr) run(loop.getInit());
+  if (loop.getInc() != nullptr && moves_pointer(loop.getInc())) {
+    run_pointer_loop(loop.getCond(), loop.getInc(), loop.getBody());
+    return;
+  }
+
+  Node counted{.kind = Node::Kind::For, .location = here()};
+  if (loop.getInc() == nullptr) {
+    // `for (i = n; i-- > 0;)` is `for (k = n - 1; k != -1; --k) { i = k; ... } i = -1`.
+    const clang::UnaryOperator* decrement = countdown(*context_, loop.getCond());
+    if (decrement == nullptr) refuse("the loop has no increment", kCountedLoop);
+    const Place place = lvalue(decrement->getSubExpr());
+    const ExprPtr index = load(place, decrement->getType());
+    const ExprPtr start = snapshot(cast(Type::Int64, index));
+    counted.target = table_.load(new_local(place.name), Type::Int64);
+    counted.value = add_indices(start, integer(-1));
+    counted.step = -1;
+    counted.condition = make(Op::GreaterEqual, Type::Bool, {counted.target, integer(0)});
+    counted.body = recorded([&] { store(place, cast(index->type, counted.target)); });
+    finish_loop(counted, nullptr, loop.getBody());
+    if (assigned_in(Block(output_->back().body.begin() + 1, output_->back().body.end()))
+            .contains(index->id))
+      refuse("the loop body changes the loop's counter", kCountedLoop);
+    const ExprPtr ran = make(Op::Greater, Type::Bool, {start, integer(0)});
+    const ExprPtr last = make(Op::Select, Type::Int64, {ran, integer(-1), counted.value});
+    store(place, cast(index->type, last));
+    return;
+  }
+
+  const Block update = recorded([&] { run_effect(loop.getInc()); });
+  const auto stride = update.size() == 1 ? step_of(update.front()) : std::nullopt;
+  if (!stride) refuse("the loop does not step one integer by a constant", kCountedLoop);
+  counted.target = update.front().target;
+  counted.step = *stride;
+  counted.value = counted.target;
+  if (!output_->empty() && output_->back().kind == Node::Kind::Assign &&
+      same(output_->back().target, counted.target)) {
+    counted.value = output_->back().value;
+    output_->pop_back();
+  }
+  finish_loop(counted, loop.getCond(), loop.getBody());
+}
+
+void Reader::run_range_for(const clang::CXXForRangeStmt& loop) {
+  if (loop.getInit() != nullptr) run(loop.getInit());
+  run({loop.getRangeStmt(), loop.getBeginStmt(), loop.getEndStmt()});
+  run_pointer_loop(loop.getCond(), loop.getInc(), {loop.getLoopVarStmt(), loop.getBody()});
+}
+
+/// A loop over a pointer or an iterator becomes a count of its steps. A trial run of the increment
+/// shows which pointer moves, and how far.
+void Reader::run_pointer_loop(const clang::Expr* condition, const clang::Expr* increment,
+                              Statements body) {
+  const auto before = held_pointers_;
+  Block effects = recorded([&] {
+    const Setting allow(pointers_may_move_, true);
+    run_effect(increment);
+  });
+  const auto after = std::exchange(held_pointers_, before);
+
+  Node loop{.kind = Node::Kind::For, .location = here(), .value = integer(0)};
+  loop.target = table_.load(new_local("k"), Type::Int64);
+  std::vector<std::pair<int, std::int64_t>> moving;
+  for (const auto& [key, start] : before) {
+    if (!start.at_element) continue;
+    const ExprPtr& from = start.levels.back().indices.back().value;
+    const ExprPtr& to = after.at(key).levels.back().indices.back().value;
+    if (same(from, to)) continue;
+    moving.push_back(key);
+    for (const std::int64_t stride : {1, -1})
+      if (same(to, add_indices(from, integer(stride)))) loop.step = stride;
+  }
+  if (moving.size() != 1 || loop.step == 0 || !effects.empty())
+    refuse("the loop does not step one pointer by one element", kCountedLoop);
+
+  held_pointers_[moving.front()] = moved(before.at(moving.front()), loop.target);
+  finish_loop(loop, condition, body);
+  held_pointers_.erase(moving.front());
+}
+
+/// Adds `loop`, with its condition (unless it has one) and its body.
+void Reader::finish_loop(Node loop, const clang::Expr* test, Statements body) {
+  Block setup;
+  if (test != nullptr) setup = recorded([&] { loop.condition = condition(test); });
+  {
+    const Setting deeper(loop_depth_, loop_depth_ + 1);
+    const Setting into(output_, &loop.body);
+    run(body);
+  }
+  std::set<std::int64_t> changing = assigned_in(loop.body);
+  if (changing.contains(loop.target->id))
+    refuse("the loop body changes the loop's counter", kCountedLoop);
+  changing.insert(loop.target->id);
+  if (llvm::any_of(loaded_in(setup), [&](std::int64_t id) { return changing.contains(id); }))
+    refuse("the loop's condition is too involved", "compute the bound before the loop");
+  output_->insert(output_->end(), setup.begin(), setup.end());
+  output_->push_back(std::move(loop));
+}
+
+}  // namespace toroid::frontend

@@ -1,0 +1,332 @@
+#include <clang/AST/ASTLambda.h>
+#include <clang/AST/RecordLayout.h>
+
+#include "frontend/reader.h"
+
+namespace toroid::frontend {
+namespace {
+
+constexpr const char* kIndexInstead = "index a fixed array or pointer instead";
+
+bool is_by_reference(const clang::FunctionDecl& lambda, const clang::ValueDecl* variable) {
+  const auto* closure = llvm::cast<clang::CXXMethodDecl>(lambda).getParent();
+  return llvm::none_of(closure->captures(), [&](const clang::LambdaCapture& capture) {
+    return capture.capturesVariable() && capture.getCapturedVar() == variable &&
+           capture.getCaptureKind() != clang::LCK_ByRef;
+  });
+}
+
+}  // namespace
+
+Place Reader::lvalue(const clang::Expr* expr) {
+  expr = unwrapped(expr);
+  const Setting at(position_, frames_.size() == 1 ? expr->getExprLoc() : position_);
+  if (const auto* reference = llvm::dyn_cast<clang::DeclRefExpr>(expr)) return named(*reference);
+  if (const auto* element = llvm::dyn_cast<clang::ArraySubscriptExpr>(expr)) {
+    if (!element->getBase()->getType()->isPointerType()) refuse_construct(*expr);
+    const Place base = pointer(element->getBase());
+    return moved(base, cast(Type::Int64, number(element->getIdx())));
+  }
+  if (const auto* access = llvm::dyn_cast<clang::MemberExpr>(expr)) {
+    if (const auto* shared = llvm::dyn_cast<clang::VarDecl>(access->getMemberDecl()))
+      return outer_variable(*shared);
+    const auto* decl = llvm::dyn_cast<clang::FieldDecl>(access->getMemberDecl());
+    if (decl == nullptr) refuse_construct(*expr);
+    const Place place =
+        field(access->isArrow() ? pointer(access->getBase()) : lvalue(access->getBase()), *decl);
+    return decl->getType()->isReferenceType() ? load_pointer(place, decl->getType()) : place;
+  }
+  if (const auto* single = llvm::dyn_cast<clang::UnaryOperator>(expr)) {
+    const clang::Expr* operand = single->getSubExpr();
+    if (single->getOpcode() == clang::UO_Deref) return pointer(operand);
+    if (!operand->getType()->isAnyComplexType() || single->isIncrementDecrementOp())
+      refuse("an increment is part of a larger expression", "make it a statement of its own");
+    Place place = lvalue(operand);
+    place.part = single->getOpcode() == clang::UO_Real ? Op::Real : Op::Imaginary;
+    place.complex_type = type_of(operand->getType());
+    return place;
+  }
+  if (const auto* choice = llvm::dyn_cast<clang::ConditionalOperator>(expr);
+      choice != nullptr && expr->isGLValue())
+    return constant_place(chosen(
+        condition(choice->getCond()), [&] { return number(choice->getTrueExpr()); },
+        [&] { return number(choice->getFalseExpr()); }, expr->getType()));
+  if (const auto* made = llvm::dyn_cast<clang::MaterializeTemporaryExpr>(expr)) {
+    const bool is_constant =
+        expr->getType().isConstQualified() && expr->getType()->isArithmeticType();
+    return is_constant ? constant_place(number(made->getSubExpr())) : temporary(made->getSubExpr());
+  }
+  if (const auto* literal = llvm::dyn_cast<clang::CompoundLiteralExpr>(expr))
+    return temporary(literal->getInitializer());
+  if (expr->isPRValue()) return temporary(expr);
+  if (const auto* conversion = llvm::dyn_cast<clang::CastExpr>(expr))
+    return base_class(lvalue(conversion->getSubExpr()), *conversion);
+  if (const auto* invocation = llvm::dyn_cast<clang::CallExpr>(expr))
+    if (const auto result = call(*invocation, {}, true)) return *result;
+  if (llvm::isa<clang::BinaryOperator>(expr))
+    refuse("an assignment or comma is part of a larger expression",
+           "make it a statement of its own");
+  refuse_construct(*expr);
+}
+
+Place Reader::pointer(const clang::Expr* expr) {
+  expr = unwrapped(expr);
+  if (llvm::isa<clang::CXXThisExpr>(expr)) return self();
+  if (const auto* conversion = llvm::dyn_cast<clang::CastExpr>(expr)) {
+    const clang::Expr* operand = conversion->getSubExpr();
+    if (conversion->getCastKind() == clang::CK_LValueToRValue)
+      return load_pointer(lvalue(operand), operand->getType());
+    if (conversion->getCastKind() == clang::CK_ArrayToPointerDecay)
+      return decayed(lvalue(operand), operand->getType());
+    if (!operand->getType()->isPointerType())
+      refuse("a pointer is null or made from a number", kIndexInstead);
+    return base_class(pointer(operand), *conversion);
+  }
+  if (const auto* single = llvm::dyn_cast<clang::UnaryOperator>(expr)) {
+    if (single->getOpcode() == clang::UO_AddrOf) return lvalue(single->getSubExpr());
+    refuse("a pointer changes in the region", kIndexInstead);
+  }
+  if (const auto* sum = llvm::dyn_cast<clang::BinaryOperator>(expr);
+      sum != nullptr && sum->isAdditiveOp()) {
+    const bool leads = sum->getLHS()->getType()->isPointerType();
+    const Place base = pointer(leads ? sum->getLHS() : sum->getRHS());
+    const ExprPtr count = cast(Type::Int64, number(leads ? sum->getRHS() : sum->getLHS()));
+    return moved(
+        base, sum->getOpcode() == clang::BO_Add ? count : make(Op::Negate, Type::Int64, {count}));
+  }
+  if (const auto* invocation = llvm::dyn_cast<clang::CallExpr>(expr))
+    if (const auto result = call(*invocation, {}, true)) return *result;
+  if (llvm::isa<clang::ConditionalOperator>(expr))
+    refuse("a condition chooses between two pointers or objects",
+           "choose between the numbers that they hold");
+  refuse_construct(*expr);
+}
+
+Place Reader::named(const clang::DeclRefExpr& reference) {
+  const auto* variable = llvm::dyn_cast<clang::VarDecl>(reference.getDecl());
+  if (variable == nullptr) refuse_construct(reference);
+  const Frame& innermost = frames_.back();
+  // An inlined lambda reads the captured variable itself, which is right while the copy equals it.
+  if (frames_.size() > 1 && reference.refersToEnclosingVariableOrCapture() &&
+      (variable->isInitCapture() ||
+       (!is_by_reference(*innermost.function, variable) &&
+        (uses(*variable).may_change || variable->getType()->isReferenceType()))))
+    refuse("the lambda holds a copy of '" + variable->getNameAsString() +
+               "', which may differ from it",
+           "capture it by reference, or make it const");
+  for (const Frame& frame : llvm::reverse(frames_))
+    if (const auto found = frame.names.find(variable); found != frame.names.end())
+      return found->second;
+  return outer_variable(*variable);
+}
+
+Place Reader::outer_variable(const clang::VarDecl& variable) {
+  const clang::QualType type = variable.getType();
+  const clang::VarDecl* definition = nullptr;
+  if (type.isConstQualified() && type->isArithmeticType() &&
+      !llvm::isa<clang::ParmVarDecl>(variable) &&
+      variable.getAnyInitializer(definition) != nullptr && !definition->isWeak())
+    if (const clang::APValue* value = definition->evaluateValue())
+      if (ExprPtr folded_value = constant(*value, type_of(type)))
+        return constant_place(folded_value);
+
+  const std::string name = call_site_name(variable);
+  const bool has_operators = type.getNonReferenceType()->getAsCXXRecordDecl() != nullptr;
+  Place place{.root = has_operators ? "__builtin_addressof(" + name + ")" : "&" + name,
+              .name = variable.getNameAsString(),
+              .typed = type->isVariablyModifiedType() ? name : "",
+              .variable = name};
+  if (type.getNonReferenceType()->isRecordType() && !variable.isTemplated())
+    program_.layout_checks.insert(
+        "sizeof(" + name + ") == " +
+        std::to_string(context_->getTypeSizeInChars(type.getNonReferenceType()).getQuantity()));
+  if (variable.hasLocalStorage() && !type->isReferenceType()) {
+    const Uses& seen = uses(variable);
+    place.is_unaliased = !seen.escapes;
+    place.live_out = variable.getParentFunctionOrMethod() != site_->function ||
+                     llvm::any_of(seen.reads, [&](clang::SourceLocation read) {
+                       return !lies_in(context_->getSourceManager(), read, site_->range);
+                     });
+  }
+  if (variable.getStorageClass() == clang::SC_Register && !place.is_unaliased)
+    refuse("'" + name + "' is a register variable", "remove 'register'");
+  return place;
+}
+
+/// How code at the start of the region spells `variable`, which a callee may have named.
+std::string Reader::call_site_name(const clang::VarDecl& variable) {
+  const clang::FunctionDecl* home = outermost_function(*site_->function);
+  const bool is_global = !variable.isLocalVarDeclOrParm();
+  std::string name = variable.getNameAsString();
+  if (is_global && context_->getLangOpts().CPlusPlus) {
+    clang::PrintingPolicy policy = context_->getPrintingPolicy();
+    policy.SuppressUnwrittenScope = true;
+    name = "::";
+    llvm::raw_string_ostream out(name);
+    variable.getNameForDiagnostic(out, policy, /*Qualified=*/true);
+  }
+  if (frames_.size() == 1) return name;
+
+  const auto [entry, is_new] = uses_.try_emplace(home);
+  if (is_new) entry->second = find_uses(*home);
+  const bool is_hidden = llvm::any_of(entry->second, [&](const auto& other) {
+    return other.first->getCanonicalDecl() != variable.getCanonicalDecl() &&
+           other.first->getNameAsString() == name;
+  });
+  const bool is_in_scope =
+      is_global ? variable.getAccess() == clang::AS_none || variable.getAccess() == clang::AS_public
+                : variable.getParentFunctionOrMethod() == site_->function;
+  if (is_hidden || !is_in_scope ||
+      !context_->getSourceManager().isBeforeInTranslationUnit(
+          variable.getFirstDecl()->getLocation(), site_->range.getBegin()))
+    refuse("'" + variable.getNameAsString() + "' is used, which cannot be named at the region",
+           "pass it as an argument");
+  return name;
+}
+
+Place Reader::self() {
+  for (const Frame& frame : llvm::reverse(frames_)) {
+    if (&frame != &frames_.front() && clang::isLambdaCallOperator(frame.function)) {
+      // The lambda's `this` is the region's only if it was written in the same function.
+      if (outermost_function(*frame.function) != outermost_function(*site_->function) ||
+          llvm::any_of(
+              llvm::cast<clang::CXXMethodDecl>(frame.function)->getParent()->captures(),
+              [](const auto& capture) { return capture.getCaptureKind() == clang::LCK_StarThis; }))
+        refuse("the lambda captures another object", "pass the object as an argument");
+      break;
+    }
+    if (frame.self) return *frame.self;
+  }
+  return {.root = "this"};
+}
+
+Place Reader::field(const Place& object, const clang::FieldDecl& decl) {
+  if (decl.isBitField() || decl.getParent()->isUnion())
+    refuse("'" + decl.getNameAsString() + "' is a bit-field or a member of a union",
+           "use a plain member");
+  const auto offset = static_cast<std::int64_t>(context_->getFieldOffset(&decl) / 8);
+  if (!decl.getType()->isIncompleteType() &&
+      context_->getDeclAlign(&decl) < context_->getTypeAlignInChars(decl.getType()) &&
+      !decl.getType()->isReferenceType())
+    refuse("'" + decl.getNameAsString() + "' is a member of a packed struct",
+           "do not pack the struct");
+  return member(object, offset, decl.getNameAsString());
+}
+
+Place Reader::base_class(Place object, const clang::CastExpr& conversion) {
+  const clang::QualType from = conversion.getSubExpr()->getType();
+  const clang::QualType to = conversion.getType();
+  if (conversion.getCastKind() == clang::CK_BitCast && from->isPointerType() &&
+      context_->typesAreCompatible(from->getPointeeType(), to->getPointeeType(), true))
+    return object;
+  if (conversion.getCastKind() != clang::CK_DerivedToBase &&
+      conversion.getCastKind() != clang::CK_UncheckedDerivedToBase)
+    refuse("memory is viewed as another type", "make the cast before the region");
+  const clang::CXXRecordDecl* derived =
+      from->isPointerType() ? from->getPointeeCXXRecordDecl() : from->getAsCXXRecordDecl();
+  for (const clang::CXXBaseSpecifier* base : conversion.path()) {
+    if (base->isVirtual())
+      refuse("a virtual base class is used", "copy its members to variables first");
+    const clang::CXXRecordDecl* record = base->getType()->getAsCXXRecordDecl();
+    object = member(
+        object, context_->getASTRecordLayout(derived).getBaseClassOffset(record).getQuantity(), "");
+    derived = record;
+  }
+  return object;
+}
+
+Place Reader::decayed(const Place& array, clang::QualType type) {
+  std::optional<std::int64_t> extent;
+  // A last member of one element or none is the old way to write a flexible array.
+  if (const auto* fixed = context_->getAsConstantArrayType(type);
+      fixed != nullptr && fixed->getSExtSize() > 1)
+    extent = fixed->getSExtSize();
+  return first_element(array, stride_of(context_->getAsArrayType(type)->getElementType(), array),
+                       extent);
+}
+
+Place Reader::moved(const Place& pointer, const ExprPtr& count) {
+  const std::optional<Place> result = advanced(pointer, count);
+  if (!result) refuse("arithmetic on a pointer that does not point into an array", kIndexInstead);
+  return *result;
+}
+
+ExprPtr Reader::stride_of(clang::QualType element, const Place& container) {
+  if (element->isIncompleteType() || element->isFunctionType()) return integer(1);
+  if (element->isConstantSizeType())
+    return integer(context_->getTypeSizeInChars(element).getQuantity());
+  if (container.typed.empty() && !container.local)
+    refuse("the size of a variable-length row is not known",
+           "declare the pointer before the region");
+  return make(Op::Outside, Type::Int64, {}, 0, "(long)sizeof(" + container.typed + "[0])");
+}
+
+ExprPtr Reader::load(const Place& place, clang::QualType type) {
+  const Type number_type = type_of(type);
+  const ExprPtr whole = place.constant
+                            ? place.constant
+                            : table_.load(place, place.part ? place.complex_type : number_type);
+  return place.part ? make(*place.part, number_type, {whole}) : whole;
+}
+
+void Reader::store(const Place& place, const ExprPtr& value) {
+  if (place.constant)
+    refuse("a choice between two objects is assigned to", "assign in each branch of an 'if'");
+  if (first_writable_ && place.local.value_or(-1) < *first_writable_)
+    refuse("'" + place.name + "' is changed as a side effect of computing a value",
+           "make the change a statement of its own");
+  if (!place.part) {
+    output_->push_back(assignment(here(), table_.load(place, value->type), value));
+    return;
+  }
+  const ExprPtr whole = table_.load(place, place.complex_type);
+  std::vector parts{make(Op::Real, value->type, {whole}),
+                    make(Op::Imaginary, value->type, {whole})};
+  parts[place.part == Op::Real ? 0 : 1] = value;
+  output_->push_back(assignment(here(), whole, make(Op::Complex, whole->type, parts)));
+}
+
+Place Reader::load_pointer(const Place& place, clang::QualType type) {
+  if (type.isVolatileQualified()) type_of(type);
+  if (!place.local) {
+    if (place.constant)
+      refuse("a condition chooses between two pointers or objects", kIndexInstead);
+    return pointee(place, stride_of(type->getPointeeType(), place));
+  }
+  const auto held = held_pointers_.find({*place.local, place.levels.back().offset});
+  if (held == held_pointers_.end() || !place.levels.back().indices.empty())
+    refuse("a pointer changes in the region", kIndexInstead);
+  return held->second;
+}
+
+void Reader::store_pointer(const Place& place, const Place& target) {
+  if (!place.local || !pointers_may_move_) refuse("a pointer changes in the region", kIndexInstead);
+  held_pointers_[{*place.local, place.levels.back().offset}] = target;
+}
+
+Place Reader::new_local(const std::string& name) { return table_.new_local(name, loop_depth_); }
+
+/// A place that stays the same even if the variables in its subscripts change.
+Place Reader::stable(Place place) {
+  if (place.constant) place.constant = snapshot(place.constant);
+  for (Level& level : place.levels)
+    for (Index& index : level.indices) index.value = snapshot(index.value);
+  return place;
+}
+
+ExprPtr Reader::snapshot(const ExprPtr& value) {
+  if (!any_node(value, [](const Expr& node) { return node.op == Op::Load; })) return value;
+  ExprPtr copy = table_.load(new_local("held"), value->type);
+  output_->push_back(assignment(here(), copy, value));
+  return copy;
+}
+
+const Uses& Reader::uses(const clang::VarDecl& variable) {
+  const auto* parent = llvm::cast<clang::FunctionDecl>(variable.getParentFunctionOrMethod());
+  // Each instantiation of a generic lambda has variables of its own.
+  const auto [entry, is_new] = uses_.try_emplace(parent);
+  if (is_new) entry->second = find_uses(*parent);
+  return entry->second[&variable];
+}
+
+}  // namespace toroid::frontend

@@ -1,0 +1,258 @@
+#include "frontend/reader.h"
+
+namespace toroid::frontend {
+namespace {
+
+/// Inlining can multiply a small region into an enormous one.
+constexpr int kMaxSteps = 50'000;
+
+/// Whether `stmt` can skip the statements after it.
+bool may_leave(const clang::Stmt* stmt) {
+  if (stmt == nullptr || llvm::isa<clang::Expr, clang::ForStmt, clang::CXXForRangeStmt>(stmt))
+    return false;
+  return llvm::isa<clang::ReturnStmt, clang::ContinueStmt>(stmt) ||
+         llvm::any_of(stmt->children(), may_leave);
+}
+
+/// `head`, if there is one, and then `rest`.
+std::vector<const clang::Stmt*> followed_by(llvm::ArrayRef<const clang::Stmt*> head,
+                                            llvm::ArrayRef<const clang::Stmt*> rest) {
+  std::vector<const clang::Stmt*> all(head);
+  all.insert(all.end(), rest.begin(), rest.end());
+  std::erase(all, nullptr);
+  return all;
+}
+
+std::pair<std::string, std::string> describe(const clang::Stmt& construct) {
+  using clang::Stmt;
+  const std::string move_out = "move it out of the region";
+  const std::string use_if = "guard the remaining work with an 'if' instead";
+  switch (construct.getStmtClass()) {
+    case Stmt::BreakStmtClass: return {"'break' leaves a loop early", use_if};
+    case Stmt::ReturnStmtClass: return {"'return' leaves a loop or the region early", use_if};
+    case Stmt::ContinueStmtClass: return {"'continue' leaves the region early", use_if};
+    case Stmt::GotoStmtClass: return {"'goto' jumps out of the loop structure", use_if};
+    case Stmt::LabelStmtClass:
+    case Stmt::CaseStmtClass:
+    case Stmt::DefaultStmtClass: return {"a label lets control jump into the region", move_out};
+    case Stmt::WhileStmtClass:
+    case Stmt::DoStmtClass:
+      return {"a 'while' loop has no known trip count",
+              "write it as a counted 'for' loop, or mark only the loops inside it"};
+    case Stmt::SwitchStmtClass: return {"'switch' is not supported", "use 'if' and 'else'"};
+    case Stmt::CXXThrowExprClass:
+    case Stmt::CXXTryStmtClass: return {"an exception can leave the region early", move_out};
+    case Stmt::CXXNewExprClass:
+    case Stmt::CXXDeleteExprClass: return {"memory is allocated or freed", move_out};
+    case Stmt::GCCAsmStmtClass: return {"inline assembly may have side effects", move_out};
+    case Stmt::StringLiteralClass:
+      return {"a string literal is used as an array", "store it in a variable before the region"};
+    default:
+      return {std::string("this construct (") + construct.getStmtClassName() + ") is not supported",
+              move_out};
+  }
+}
+
+}  // namespace
+
+Reader::Reader(clang::ASTContext& context, const Site& site)
+    : context_(&context), site_(&site), position_(site.range.getBegin()) {}
+
+Program Reader::read() {
+  program_.location = here();
+  if (site_->function->isConstexprSpecified())
+    refuse("the region is in a constexpr function", "remove 'constexpr'");
+  if (context_->getTypeSize(context_->LongTy) != 64)
+    refuse("the target's 'long' does not have 64 bits", "compile for a 64-bit Unix target");
+  frames_.push_back({.function = site_->function});
+  check_declarations_stay_inside();
+  run(site_->statements);
+  return std::move(program_);
+}
+
+/// The translated region is a block of its own, which ends the scope of its declarations.
+void Reader::check_declarations_stay_inside() {
+  for (const clang::Stmt* stmt : site_->statements) {
+    const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(stmt);
+    if (declarations == nullptr) continue;
+    const Setting at(position_, stmt->getBeginLoc());
+    for (const clang::Decl* decl : declarations->decls()) {
+      const auto* variable = llvm::dyn_cast<clang::VarDecl>(decl);
+      if (variable == nullptr)
+        refuse("the region declares a type or a function", "declare it before '#pragma scop'");
+      if (!llvm::all_of(uses(*variable).mentions, [&](clang::SourceLocation mention) {
+            return lies_in(context_->getSourceManager(), mention, site_->range);
+          }))
+        refuse("'" + variable->getNameAsString() + "' is declared in the region and used after it",
+               "declare it before '#pragma scop'");
+    }
+  }
+}
+
+/// Returns what a `return` among `statements` gives.
+std::optional<Place> Reader::run(Statements statements) {
+  for (; !statements.empty(); statements = statements.drop_front()) {
+    const clang::Stmt* stmt = statements.front();
+    const Statements rest = statements.drop_front();
+    const Setting at(position_, frames_.size() == 1 ? stmt->getBeginLoc() : position_);
+    if (++steps_taken_ > kMaxSteps)
+      refuse("the region has over " + std::to_string(kMaxSteps) + " statements after inlining",
+             "split the region");
+
+    if (const auto* block = llvm::dyn_cast<clang::CompoundStmt>(stmt)) {
+      const Statements body(block->body_begin(), block->size());
+      if (may_leave(block)) return run(followed_by(body, rest));
+      run(body);
+    } else if (const auto* branch = llvm::dyn_cast<clang::IfStmt>(stmt)) {
+      if (may_leave(branch)) return run_branches(*branch, rest);
+      run_branches(*branch, {});
+    } else if (const auto* exit = llvm::dyn_cast<clang::ReturnStmt>(stmt)) {
+      return run_return(*exit);
+    } else if (llvm::isa<clang::ContinueStmt>(stmt) && loop_depth_ > frames_.back().loop_depth) {
+      return {};
+    } else if (const auto* loop = llvm::dyn_cast<clang::ForStmt>(stmt)) {
+      run_for(*loop);
+    } else if (const auto* range_loop = llvm::dyn_cast<clang::CXXForRangeStmt>(stmt)) {
+      run_range_for(*range_loop);
+    } else if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(stmt)) {
+      run_declarations(*declarations);
+    } else if (const auto* expr = llvm::dyn_cast<clang::Expr>(stmt)) {
+      run_effect(expr);
+    } else if (const auto* attributed = llvm::dyn_cast<clang::AttributedStmt>(stmt)) {
+      return run(followed_by(attributed->getSubStmt(), rest));
+    } else if (!llvm::isa<clang::NullStmt>(stmt)) {
+      refuse_construct(*stmt);
+    }
+  }
+  return {};
+}
+
+/// Runs `rest` at the end of each branch that does not leave early.
+std::optional<Place> Reader::run_branches(const clang::IfStmt& branch, Statements rest) {
+  run(followed_by({branch.getInit(), branch.getConditionVariableDeclStmt()}, {}));
+  if (branch.isConsteval()) refuse_construct(branch);
+  return choose(
+      condition(branch.getCond()), [&] { return run(followed_by(branch.getThen(), rest)); },
+      [&] { return run(followed_by(branch.getElse(), rest)); },
+      frames_.back().function->getReturnType());
+}
+
+std::optional<Place> Reader::run_return(const clang::ReturnStmt& statement) {
+  if (frames_.size() == 1 || loop_depth_ > frames_.back().loop_depth) refuse_construct(statement);
+  const clang::Expr* value = statement.getRetValue();
+  const clang::QualType type = frames_.back().function->getReturnType();
+  if (value == nullptr) return {};
+  if (type->isReferenceType()) return lvalue(value);
+  if (type->isPointerType()) return pointer(value);
+  if (type->isVoidType())
+    run_effect(value);
+  else if (const auto result = frames_.back().result)
+    initialise(*result, type, value);
+  else
+    return constant_place(number(value));
+  return {};
+}
+
+void Reader::run_declarations(const clang::DeclStmt& declarations) {
+  for (const clang::Decl* decl : declarations.decls()) {
+    const auto* variable = llvm::dyn_cast<clang::VarDecl>(decl);
+    if (variable == nullptr) continue;
+    if (llvm::isa<clang::DecompositionDecl>(variable))
+      refuse("structured bindings are not supported", "name the members one by one");
+    if (!variable->hasLocalStorage()) {
+      if (!variable->getType().isConstant(*context_) || !variable->hasConstantInitialization())
+        refuse(
+            "the static variable '" + variable->getNameAsString() + "' keeps state between calls",
+            "pass the state as an argument");
+      continue;
+    }
+    Place place = bind(*variable, variable->getInit(), frames_.size() > 1 && first_writable_);
+    frames_.back().names[variable] = std::move(place);
+  }
+}
+
+/// Runs an expression whose value is not used.
+void Reader::run_effect(const clang::Expr* expr) {
+  expr = unwrapped(expr);
+  const auto* both = llvm::dyn_cast<clang::BinaryOperator>(expr);
+  const auto* single = llvm::dyn_cast<clang::UnaryOperator>(expr);
+  const auto* conversion = llvm::dyn_cast<clang::CastExpr>(expr);
+  if (both != nullptr && both->isCommaOp()) {
+    run_effect(both->getLHS());
+    run_effect(both->getRHS());
+  } else if (both != nullptr && both->isAssignmentOp()) {
+    assign(*both);
+  } else if (single != nullptr && single->isIncrementDecrementOp()) {
+    step(*single);
+  } else if (conversion != nullptr && conversion->getCastKind() == clang::CK_ToVoid) {
+    run_effect(conversion->getSubExpr());
+  } else if (const auto* invocation = llvm::dyn_cast<clang::CallExpr>(expr)) {
+    const bool gives_object = expr->isPRValue() && expr->getType()->isRecordType();
+    call(*invocation, gives_object ? std::optional(new_local("unused")) : std::nullopt, false);
+  } else if (expr->HasSideEffects(*context_)) {
+    refuse_construct(*expr);
+  }
+}
+
+Block Reader::recorded(llvm::function_ref<void()> action) {
+  Block block;
+  const Setting into(output_, &block);
+  action();
+  return block;
+}
+
+/// Runs both alternatives under `condition`, and merges their results, which have type `type`.
+std::optional<Place> Reader::choose(const ExprPtr& condition,
+                                    llvm::function_ref<std::optional<Place>()> yes,
+                                    llvm::function_ref<std::optional<Place>()> no,
+                                    clang::QualType type) {
+  if (condition->op == Op::Integer) return condition->id != 0 ? yes() : no();
+
+  Node branch{.kind = Node::Kind::If, .location = here(), .condition = condition};
+  const auto alternative = [&](auto action, Block& block) {
+    ExprPtr value;
+    block = recorded([&] {
+      const std::optional<Place> result = action();
+      if (!result) return;
+      if (!type.getNonReferenceType()->isArithmeticType())
+        refuse("a condition chooses between two pointers or objects",
+               "choose between the numbers that they hold");
+      value = load(*result, type.getNonReferenceType());
+    });
+    return value;
+  };
+  const ExprPtr first = alternative(yes, branch.body);
+  const ExprPtr second = alternative(no, branch.otherwise);
+  const bool has_effects = !branch.body.empty() || !branch.otherwise.empty();
+  if (!first || !second) {
+    if (has_effects) output_->push_back(std::move(branch));
+    return {};
+  }
+  if (!has_effects)
+    return constant_place(make(Op::Select, first->type, {condition, first, second}));
+
+  const ExprPtr merged = table_.load(new_local("choice"), first->type);
+  branch.body.push_back(assignment(here(), merged, first));
+  branch.otherwise.push_back(assignment(here(), merged, second));
+  output_->push_back(std::move(branch));
+  return constant_place(merged);
+}
+
+void Reader::refuse(std::string reason, std::string remedy) const {
+  if (frames_.size() > 1)
+    reason = "in the call to '" + frames_[1].function->getNameAsString() + "', " + reason;
+  throw Refusal{here(), std::move(reason), std::move(remedy)};
+}
+
+void Reader::refuse_construct(const clang::Stmt& construct) const {
+  auto [reason, remedy] = describe(construct);
+  refuse(std::move(reason), std::move(remedy));
+}
+
+/// The innermost place in the region's own text, even while a callee is read.
+Location Reader::here() const {
+  return locate(context_->getSourceManager(),
+                frames_.size() > 1 ? frames_[1].call->getExprLoc() : position_);
+}
+
+}  // namespace toroid::frontend

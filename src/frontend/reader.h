@@ -1,0 +1,140 @@
+#pragma once
+
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+#include <deque>
+
+#include "frontend/place.h"
+#include "frontend/sites.h"
+#include "frontend/uses.h"
+
+namespace toroid::frontend {
+
+/// Runs a region symbolically and records what it does to numbers.
+///
+/// Calls are inlined, and objects are split into their numbers, so a std::vector or a matrix class
+/// needs no special case. Pointers and references exist only here, as Places: one that the region
+/// changes is refused. Throws Refusal.
+///
+/// The member functions are defined in read_*.cpp, one file for each group below.
+class Reader {
+ public:
+  Reader(clang::ASTContext& context, const Site& site);
+  Program read();
+
+ private:
+  using Statements = llvm::ArrayRef<const clang::Stmt*>;
+
+  /// The region, or one inlined call.
+  struct Frame {
+    const clang::FunctionDecl* function = nullptr;
+    const clang::Expr* call = nullptr;
+    std::map<const clang::ValueDecl*, Place> names;
+    std::optional<Place> self;
+    /// Where a returned object is built.
+    std::optional<Place> result;
+    int loop_depth = 0;
+  };
+
+  /// Sets a member for the length of a scope.
+  template <typename T>
+  using Setting = llvm::SaveAndRestore<T>;
+
+  // Statements.
+  std::optional<Place> run(Statements statements);
+  std::optional<Place> run_branches(const clang::IfStmt& branch, Statements rest);
+  std::optional<Place> run_return(const clang::ReturnStmt& statement);
+  void run_declarations(const clang::DeclStmt& declarations);
+  void run_effect(const clang::Expr* expr);
+  void check_declarations_stay_inside();
+  Block recorded(llvm::function_ref<void()> action);
+  std::optional<Place> choose(const ExprPtr& condition,
+                              llvm::function_ref<std::optional<Place>()> yes,
+                              llvm::function_ref<std::optional<Place>()> no, clang::QualType type);
+
+  // Loops.
+  void run_for(const clang::ForStmt& loop);
+  void run_range_for(const clang::CXXForRangeStmt& loop);
+  void run_pointer_loop(const clang::Expr* condition, const clang::Expr* increment,
+                        Statements body);
+  void finish_loop(Node loop, const clang::Expr* condition, Statements body);
+
+  // Numbers.
+  ExprPtr number(const clang::Expr* expr);
+  ExprPtr condition(const clang::Expr* expr);
+  ExprPtr folded(const clang::Expr* expr);
+  ExprPtr constant(const clang::APValue& value, Type type);
+  ExprPtr converted(const clang::CastExpr& conversion);
+  ExprPtr unary(const clang::UnaryOperator& expr);
+  ExprPtr binary(const clang::BinaryOperator& expr);
+  Place assign(const clang::BinaryOperator& expr);
+  Place step(const clang::UnaryOperator& expr);
+  ExprPtr chosen(const ExprPtr& condition, llvm::function_ref<ExprPtr()> yes,
+                 llvm::function_ref<ExprPtr()> no, clang::QualType type);
+  Type type_of(clang::QualType type);
+
+  // Places.
+  Place lvalue(const clang::Expr* expr);
+  Place pointer(const clang::Expr* expr);
+  Place named(const clang::DeclRefExpr& reference);
+  Place outer_variable(const clang::VarDecl& variable);
+  std::string call_site_name(const clang::VarDecl& variable);
+  Place self();
+  Place field(const Place& object, const clang::FieldDecl& decl);
+  Place base_class(Place object, const clang::CastExpr& conversion);
+  Place decayed(const Place& array, clang::QualType type);
+  Place moved(const Place& pointer, const ExprPtr& count);
+  ExprPtr stride_of(clang::QualType element, const Place& container);
+  ExprPtr load(const Place& place, clang::QualType type);
+  void store(const Place& place, const ExprPtr& value);
+  Place load_pointer(const Place& place, clang::QualType type);
+  void store_pointer(const Place& place, const Place& target);
+  Place new_local(const std::string& name);
+  Place stable(Place place);
+  ExprPtr snapshot(const ExprPtr& value);
+  const Uses& uses(const clang::VarDecl& variable);
+
+  // Objects and calls.
+  void initialise(const Place& place, clang::QualType type, const clang::Expr* init);
+  void initialise_list(const Place& place, clang::QualType type, const clang::InitListExpr& list);
+  void construct(const Place& place, const clang::CXXConstructExpr& expr);
+  void copy(const Place& to, const std::optional<Place>& from, clang::QualType type);
+  Place bind(const clang::VarDecl& variable, const clang::Expr* init, bool may_be_lazy);
+  Place temporary(const clang::Expr* init);
+  std::optional<Place> call(const clang::CallExpr& expr, std::optional<Place> result,
+                            bool is_operand);
+  std::optional<Place> library_call(const clang::CallExpr& expr);
+  std::optional<Place> run_inline(Frame frame, llvm::ArrayRef<const clang::Expr*> arguments,
+                                  bool is_operand);
+  void require_trivial_destructor(clang::QualType type);
+
+  [[noreturn]] void refuse(std::string reason, std::string remedy) const;
+  [[noreturn]] void refuse_construct(const clang::Stmt& construct) const;
+  [[nodiscard]] Location here() const;
+
+  clang::ASTContext* context_;
+  const Site* site_;
+  Program program_;
+  VariableTable table_{program_.variables};
+  std::deque<Frame> frames_;
+  std::map<const clang::FunctionDecl*, UseMap> uses_;
+  /// The value of each pointer or reference inside a local object, by object and offset.
+  std::map<std::pair<int, std::int64_t>, Place> held_pointers_;
+  Block* output_ = &program_.body;
+  clang::SourceLocation position_;
+  int loop_depth_ = 0;
+  int steps_taken_ = 0;
+  /// Within an operand, only local objects from this one on may be written. So no value that the
+  /// enclosing expression has already read can change.
+  std::optional<int> first_writable_;
+  bool pointers_may_move_ = false;
+};
+
+/// Drops parentheses and the wrappers that change nothing about a value.
+const clang::Expr* unwrapped(const clang::Expr* expr);
+
+inline Place constant_place(ExprPtr value) { return {.constant = std::move(value)}; }
+
+}  // namespace toroid::frontend

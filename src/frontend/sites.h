@@ -1,0 +1,29 @@
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+
+#include "frontend/pragmas.h"
+
+namespace toroid::frontend {
+
+/// A region's statements in one function, or in one instantiation of a template.
+struct Site {
+  const clang::FunctionDecl* function = nullptr;
+  clang::SourceRange range;
+  std::vector<const clang::Stmt*> statements;
+};
+
+/// The sites of each pair of pragmas, in the order of `marks`. Reports an error for a pair that
+/// does not enclose whole statements of one block.
+std::vector<std::vector<Site>> find_sites(clang::ASTContext& context,
+                                          const std::vector<Marks>& marks);
+
+/// A constant expression, valid at the site, that holds in this instantiation. It tests the
+/// template arguments that can be named there, so two instantiations may get the same one.
+std::string instantiation_selector(const clang::ASTContext& context, const Site& site);
+
+/// Whether the expansion of `where` lies in `range`.
+bool lies_in(const clang::SourceManager& sources, clang::SourceLocation where,
+             clang::SourceRange range);
+
+}  // namespace toroid::frontend

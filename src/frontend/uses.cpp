@@ -1,0 +1,66 @@
+#include "frontend/uses.h"
+
+#include <clang/AST/ASTLambda.h>
+#include <clang/AST/ExprCXX.h>
+
+namespace toroid::frontend {
+namespace {
+
+/// What the enclosing expression does with an lvalue.
+enum class Role : std::uint8_t { Read, Overwrite, Update, ConstEscape, Escape };
+
+Role role_of_child(const clang::Stmt& parent, const clang::Stmt* child, Role role) {
+  if (llvm::isa<clang::ParenExpr>(parent)) return role;
+  if (llvm::isa<clang::ConditionalOperator>(parent)) return role;
+  if (const auto* conversion = llvm::dyn_cast<clang::ImplicitCastExpr>(&parent)) {
+    if (conversion->getCastKind() == clang::CK_LValueToRValue) return Role::Read;
+    if (conversion->getCastKind() == clang::CK_NoOp && conversion->getType().isConstQualified())
+      return role == Role::Read ? role : Role::ConstEscape;
+  }
+  if (const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&parent);
+      binary != nullptr && binary->isAssignmentOp() && binary->getLHS() == child)
+    return binary->isCompoundAssignmentOp() ? Role::Update : Role::Overwrite;
+  if (const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&parent);
+      unary != nullptr && unary->isIncrementDecrementOp())
+    return Role::Update;
+  return Role::Escape;
+}
+
+void scan(const clang::Stmt* stmt, Role role, UseMap& map) {
+  if (stmt == nullptr) return;
+  if (const auto* reference = llvm::dyn_cast<clang::DeclRefExpr>(stmt)) {
+    Uses& uses = map[reference->getDecl()];
+    uses.escapes |= role >= Role::ConstEscape;
+    uses.may_change |= role != Role::Read && role != Role::ConstEscape &&
+                       !reference->getDecl()->getType().isConstQualified();
+    uses.mentions.push_back(reference->getLocation());
+    if (role != Role::Overwrite) uses.reads.push_back(reference->getLocation());
+  }
+  if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(stmt))
+    for (const clang::Decl* decl : declarations->decls())
+      if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(decl)) map.try_emplace(variable);
+  for (const clang::Stmt* child : stmt->children())
+    scan(child, role_of_child(*stmt, child, role), map);
+}
+
+}  // namespace
+
+UseMap find_uses(const clang::FunctionDecl& function) {
+  UseMap map;
+  for (const clang::ParmVarDecl* parameter : function.parameters()) map.try_emplace(parameter);
+  if (const auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&function))
+    for (const clang::CXXCtorInitializer* initializer : constructor->inits())
+      scan(initializer->getInit(), Role::Escape, map);
+  scan(function.getBody(), Role::Escape, map);
+  return map;
+}
+
+const clang::FunctionDecl* outermost_function(const clang::Decl& decl) {
+  const auto* function = llvm::dyn_cast<clang::FunctionDecl>(&decl);
+  if (function != nullptr && !clang::isLambdaCallOperator(function)) return function;
+  const auto* parent =
+      llvm::dyn_cast_or_null<clang::FunctionDecl>(decl.getParentFunctionOrMethod());
+  return parent != nullptr ? outermost_function(*parent) : function;
+}
+
+}  // namespace toroid::frontend

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <clang/AST/Decl.h>
+
+namespace toroid::frontend {
+
+/// What one function does with a variable.
+struct Uses {
+  bool may_change = false;  ///< After its initialisation.
+  bool escapes = false;     ///< A pointer or a reference to it may exist.
+  std::vector<clang::SourceLocation> mentions;
+  /// The mentions that do more than overwrite it.
+  std::vector<clang::SourceLocation> reads;
+};
+
+using UseMap = llvm::DenseMap<const clang::ValueDecl*, Uses>;
+
+/// The uses of every variable that `function` declares or mentions, lambdas included.
+UseMap find_uses(const clang::FunctionDecl& function);
+
+/// The function whose body holds `decl`, looking through lambdas; null for a global.
+const clang::FunctionDecl* outermost_function(const clang::Decl& decl);
+
+}  // namespace toroid::frontend

@@ -1,0 +1,306 @@
+#include "local/kernel.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/graph.h"
+#include "local/boxes.h"
+#include "local/locality.h"
+#include "local/schedule_tree.h"
+#include "local/vector_form.h"
+#include "mapping/partition.h"
+#include "mapping/unknowns.h"
+
+namespace toroid {
+namespace {
+
+/// Strips along rows are long, to pay for the loop around the vectors. Strips across rows are
+/// short: each lane is a stream of its own.
+constexpr int kContiguousStrip = 128;
+constexpr int kScatteredStrip = 8;
+
+Group statements_of(const Instances& instances) {
+  Group group;
+  for (const auto& [statement, points] : instances) group.push_back(statement);
+  return group;
+}
+
+Instances subset(const Instances& instances, const std::function<bool(int)>& keeps,
+                 const std::optional<isl::set>& blocks = {}) {
+  Instances kept;
+  for (const auto& [statement, points] : instances) {
+    if (!keeps(statement)) continue;
+    const isl::set left = blocks ? points.intersect_params(*blocks) : points;
+    if (!left.is_empty()) kept.emplace(statement, left);
+  }
+  return kept;
+}
+
+/// The instances in which every subscript takes its most common form, such as the interior of a
+/// periodic grid. On their own they vectorise.
+isl::set regular_instances(const Scop& scop, const Statement& statement) {
+  isl::set regular = isl::set::universe(statement.domain.space());
+  for (const isl::pw_aff& function : statement.affine) {
+    if (statement.depth() == 0 || isl_pw_aff_n_piece(function.get()) < 2 ||
+        !poly::depends_on(function, statement.depth() - 1))
+      continue;
+    std::optional<isl::set> widest;
+    double most = 0;
+    isl::pw_multi_aff(function).foreach_piece(
+        [&](const isl::set& where, const isl::multi_aff& /*value*/) {
+          const double extent = typical_extents(scop, where.intersect(statement.domain)).back();
+          if (extent > most) widest = where;
+          most = std::max(most, extent);
+        });
+    if (widest) regular = regular.intersect(widest->gist(statement.domain));
+  }
+  return regular;
+}
+
+class Scheduler {
+ public:
+  Scheduler(const Mapping& mapping, const Phase& phase)
+      : scop_(&mapping.scop),
+        phase_(&phase),
+        edges_(edges_within(mapping.dependences.edges, phase.statements, phase.depth)) {}
+
+  Kernel run(bool tuned) {
+    isl::set context = scop_->context;
+    const isl::set point = poly::universe(context.ctx(), 0);
+    for (int axis = 0; axis < phase_->axes(); ++axis)
+      context = context.intersect(isl::pw_aff(poly::parameter(point, "lo" + std::to_string(axis)))
+                                      .le_set(poly::parameter(point, "hi" + std::to_string(axis)))
+                                      .params());
+    Instances instances;
+    for (const int statement : phase_->statements) {
+      const Statement& own = scop_->statements[statement];
+      instances.emplace(statement, own.domain.intersect(instances_at_time(own, phase_->depth))
+                                       .intersect(instances_in_block(*scop_, *phase_, statement,
+                                                                     first_axes(phase_->axes()))));
+    }
+    const Subtree tree = schedule(instances, phase_->depth, {tuned, {}});
+    for (const auto& [variable, users] : users_by_variable(*scop_, phase_->statements))
+      if (is_block_private(scop_->variables[variable], *phase_))
+        size_scratch(variable, users, instances);
+    return {tree.schedule, context, tasks_, scratch_, paces_, ragged_};
+  }
+
+ private:
+  struct Mode {
+    bool tuned;
+    std::optional<Strip> strip;
+  };
+
+  /// Requires: `instances` is not empty, and its statements share `level` loops.
+  Subtree schedule(const Instances& instances, int level, const Mode& mode) {
+    std::vector<Subtree> parts;
+    // Neighbours without loops of their own share one loop over the strip.
+    Group run;
+    const auto end_run = [&] {
+      if (!run.empty()) parts.push_back(schedule_leaves(instances, std::exchange(run, {}), mode));
+    };
+    for (const Group& child : children_at(*scop_, statements_of(instances), level)) {
+      if (scop_->statements[child.front()].depth() == level) {
+        run.push_back(child.front());
+        continue;
+      }
+      end_run();
+      parts.push_back(schedule_loop(
+          subset(instances, [&](int statement) { return contains(child, statement); }), level,
+          mode));
+    }
+    end_run();
+    return sequence(parts);
+  }
+
+  Subtree add_task(Task task) {
+    const std::string name = "T" + std::to_string(tasks_.size());
+    const isl::set instances = poly::named(task.instances, name);
+    tasks_.emplace(name, std::move(task));
+    return leaf(instances);
+  }
+
+  Subtree schedule_leaves(const Instances& instances, const Group& run, const Mode& mode) {
+    std::vector<Subtree> leaves;
+    for (const int statement : run) {
+      const Statement& own = scop_->statements[statement];
+      paces_.try_emplace(statement, mode.strip ? Pace::Vector : Pace::Scalar);
+      const isl::set regular = mode.tuned ? regular_instances(*scop_, own) : own.domain;
+      for (isl::set part : {instances.at(statement).intersect(regular),
+                            instances.at(statement).subtract(regular)}) {
+        if (part.is_empty()) continue;
+        if (mode.strip) {
+          part = poly::named(poly::add_dimensions(part, 1), own.name);
+          part = part.intersect(poly::variable(part, mode.strip->level)
+                                    .scale_down(mode.strip->width)
+                                    .floor()
+                                    .eq_set(poly::variable(part, own.depth())));
+        }
+        leaves.push_back(add_task({statement, part.coalesce(), mode.strip}));
+      }
+    }
+    return mode.strip ? loop_over(sequence(leaves), mode.strip->level, false, LoopKind::Independent)
+                      : sequence(leaves);
+  }
+
+  Subtree schedule_loop(const Instances& instances, int level, const Mode& mode) {
+    const Group group = statements_of(instances);
+    const std::vector<Edge> edges = edges_within(edges_, group, level);
+    if (mode.tuned && !mode.strip) {
+      const auto [statement, contraction] = best_contraction(group, level);
+      if (contraction && std::ranges::count(contraction->batch, level) == 0)
+        if (const auto tree =
+                schedule_contraction(instances, edges, statement, *contraction, level))
+          return *tree;
+      if (const auto strip = contraction ? std::nullopt : choose_strip(group, edges, level)) {
+        for (const auto& [variable, users] : users_by_variable(*scop_, group))
+          if (scop_->variables[variable].private_depth > level) scratch_[variable].strip = strip;
+        return loop_over(schedule(instances, level + 1, {true, strip}), -1, false, LoopKind::Outer);
+      }
+    }
+
+    const Subtree body = schedule(instances, level + 1, mode);
+    LoopKind kind = LoopKind::Outer;
+    if (!mode.strip && std::ranges::all_of(group, [&](int statement) {
+          return scop_->statements[statement].depth() == level + 1;
+        }))
+      kind = is_parallel(edges, level) && !reuses_private_array(group, level)
+                 ? LoopKind::Independent
+                 : LoopKind::Innermost;
+    if (kind == LoopKind::Independent)
+      for (const int statement : group)
+        paces_[statement] = std::max(paces_[statement], Pace::Vector);
+    return loop_over(body, level, scop_->statements[group.front()].loops[level].counts_down, kind);
+  }
+
+  [[nodiscard]] bool reuses_private_array(const Group& group, int level) const {
+    return std::ranges::any_of(users_by_variable(*scop_, group), [&](const auto& entry) {
+      const Variable& variable = scop_->variables[entry.first];
+      const auto scratch = scratch_.find(entry.first);
+      if (scratch != scratch_.end() && scratch->second.levels.contains(level)) return false;
+      return variable.private_depth > level && (variable.rank() > 0 || scratch != scratch_.end());
+    });
+  }
+
+  [[nodiscard]] std::pair<int, std::optional<Contraction>> best_contraction(const Group& group,
+                                                                            int level) const {
+    for (const int statement : heavy_statements(*scop_, group, level)) {
+      const Statement& own = scop_->statements[statement];
+      const std::optional<Contraction> contraction = find_contraction(*scop_, own, level);
+      if (contraction && own.typical_extents[contraction->columns] > kFewIterations &&
+          find_vector_form(*scop_, own, *contraction))
+        return {statement, contraction};
+    }
+    return {};
+  }
+
+  std::optional<Subtree> schedule_contraction(const Instances& instances,
+                                              const std::vector<Edge>& edges, int statement,
+                                              const Contraction& contraction, int level) {
+    auto [task, exceptions] = box_contraction(instances, edges, statement, contraction);
+    const isl::set busy = instances.at(statement).params();
+    const isl::set suitable = exceptions.complement().coalesce();
+    // Only blocks with a side of 1 would qualify, if no wide one does.
+    isl::set wide = task.instances.intersect_params(suitable);
+    for (const int side : {contraction.rows, contraction.columns, contraction.summed.front()})
+      if (scop_->statements[statement].typical_extents[side] > 1)
+        wide = wide.intersect(task.box.at(side).first.lt_set(task.box.at(side).second));
+    if (wide.is_empty()) return {};
+
+    for (const auto& [variable, users] : users_by_variable(*scop_, statements_of(instances)))
+      if (users.front() <= statement && statement <= users.back())
+        for (int inner = level; inner < scop_->variables[variable].private_depth; ++inner)
+          scratch_[variable].levels.insert(inner);
+
+    std::vector<Subtree> parts;
+    const auto add_part = [&](const Instances& part, bool tuned) {
+      if (!part.empty()) parts.push_back(schedule(part, level, {tuned, {}}));
+    };
+    const std::optional<isl::set> blocks =
+        exceptions.is_empty() ? std::nullopt : std::optional(suitable);
+    add_part(subset(instances, [&](int other) { return other < statement; }, blocks), true);
+    task.instances = task.instances.intersect_params(suitable);
+    parts.push_back(add_task(task));
+    for (auto loop = contraction.batch.rbegin(); loop != contraction.batch.rend(); ++loop)
+      parts.back() = loop_over(parts.back(), *loop, false, LoopKind::Outer);
+    add_part(subset(instances, [&](int other) { return other > statement; }, blocks), true);
+    if (blocks) {
+      ragged_.push_back(exceptions.intersect(busy));
+      add_part(subset(instances, [](int) { return true; }, exceptions), false);
+    }
+    paces_[statement] = Pace::RegisterTile;
+    return sequence(parts);
+  }
+
+  /// What an iteration costs if loop `level` is innermost: scattered accesses, a recurrence or a
+  /// handful of iterations all keep it from vectorising.
+  [[nodiscard]] int innermost_cost(const Group& group, int statement, int level) const {
+    const Statement& own = scop_->statements[statement];
+    Group loop = group;
+    std::erase_if(loop,
+                  [&](int other) { return common_depth(*scop_, {statement, other}) <= level; });
+    const Strides strides = strides_along(*scop_, own, level);
+    const bool vectorises = own.typical_extents[level] > kFewIterations &&
+                            is_parallel(edges_within(edges_, loop, level), level);
+    return strides.scattered + (vectorises ? 0 : strides.contiguous + strides.scattered + 1);
+  }
+
+  [[nodiscard]] std::optional<Strip> choose_strip(const Group& group,
+                                                  const std::vector<Edge>& edges, int level) const {
+    const int lead = heavy_statements(*scop_, group, level).front();
+    const Statement& own = scop_->statements[lead];
+    if (own.depth() == level + 1 || own.typical_extents[level] <= kFewIterations ||
+        !is_parallel(edges, level))
+      return {};
+    const int cost = innermost_cost(group, lead, level);
+    for (int inner = level + 1; inner < own.depth(); ++inner)
+      if (innermost_cost(group, lead, inner) <= cost) return {};
+    const bool streams_across_rows = std::ranges::any_of(first_axes(own.depth()), [&](int inner) {
+      return inner > level && own.typical_extents[inner] > kFewIterations &&
+             strides_along(*scop_, own, level).scattered > 0 &&
+             strides_along(*scop_, own, inner).contiguous > 0;
+    });
+    return Strip{level, streams_across_rows ? kScatteredStrip : kContiguousStrip};
+  }
+
+  void size_scratch(int variable, const Group& users, const Instances& instances) {
+    Scratch& scratch = scratch_[variable];
+    const Variable& own = scop_->variables[variable];
+    if (scratch.strip && scratch.levels.contains(scratch.strip->level)) scratch.strip.reset();
+    std::vector<int> positions(scratch.levels.begin(), scratch.levels.end());
+    for (int subscript = 0; subscript < own.rank(); ++subscript)
+      positions.push_back(own.private_depth + subscript);
+
+    std::optional<isl::set> elements;
+    for (const int statement : users)
+      for (const Access& access : scop_->statements[statement].accesses)
+        if (access.variable == variable && !positions.empty()) {
+          const isl::set touched = instances.at(statement).apply(access.relation);
+          elements = elements ? elements->unite(touched).coalesce() : touched;
+        }
+    if (!elements) return;
+    const auto total = [](const isl::pw_aff& bound) {
+      return bound.union_add(isl::pw_aff(isl::aff::zero_on_domain(bound.domain().space()))
+                                 .subtract_domain(bound.domain()));
+    };
+    for (const int position : positions)
+      scratch.bounds.emplace_back(total(poly::lowest(*elements, position)),
+                                  total(poly::highest(*elements, position)));
+  }
+
+  const Scop* scop_;
+  const Phase* phase_;
+  std::vector<Edge> edges_;
+  std::map<std::string, Task> tasks_;
+  std::map<int, Scratch> scratch_;
+  std::map<int, Pace> paces_;
+  std::vector<isl::set> ragged_;
+};
+
+}  // namespace
+
+Kernel schedule_kernel(const Mapping& mapping, const Phase& phase, bool tuned) {
+  return Scheduler(mapping, phase).run(tuned);
+}
+
+}  // namespace toroid

@@ -1,0 +1,84 @@
+#include "local/locality.h"
+
+#include <algorithm>
+
+#include "mapping/unknowns.h"
+
+namespace toroid {
+namespace {
+
+// Tiles aim at a level-2 cache of half a megabyte or more.
+constexpr int kTimeSteps = 32;
+constexpr int kStencilRows = 32;
+constexpr int kStencilRowBytes = 4096;
+constexpr int kContractionSide = 256;
+constexpr int kAccumulatorSide = 1024;
+constexpr int kReusedRowBytes = 512;
+
+int widest_element(const Scop& scop, const Statement& statement) {
+  int bytes = 1;
+  for (const Access& access : statement.accesses)
+    bytes = std::max(bytes, size_in_bytes(scop.variables[access.variable].type));
+  return bytes;
+}
+
+std::optional<int> contiguous_axis(const Scop& scop, const Phase& phase, int statement) {
+  for (int axis = phase.axes() - 1; axis >= 0; --axis)
+    for (const int level : free_loops(scop, statement, phase.depth)) {
+      const Strides strides = strides_along(scop, scop.statements[statement], level);
+      if (poly::depends_on(phase.coordinates.at(statement)[axis], level) &&
+          strides.contiguous > strides.scattered)
+        return axis;
+    }
+  return {};
+}
+
+}  // namespace
+
+Strides strides_along(const Scop& scop, const Statement& statement, int level) {
+  Strides strides;
+  for_each_load(statement, [&](const Expr& load) {
+    const auto moves = [&](const ExprPtr& subscript) {
+      return varies_with(scop, statement, subscript, level);
+    };
+    if (scop.variables[statement.accesses[load.id].variable].private_depth > level ||
+        std::ranges::none_of(load.operands, moves))
+      return;
+    const bool is_last_only = std::none_of(load.operands.begin(), load.operands.end() - 1, moves) &&
+                              load.operands.back()->op == Op::Affine;
+    const auto step =
+        is_last_only ? poly::linear_part(statement.affine[load.operands.back()->id]) : std::nullopt;
+    ++(is_last_only && (!step || std::abs((*step)[level]) == 1) ? strides.contiguous
+                                                                : strides.scattered);
+  });
+  return strides;
+}
+
+Tiling choose_tiling(const Scop& scop, const Phase& phase, const Kernel& kernel) {
+  Tiling tiling{std::vector<int>(phase.axes())};
+  if (phase.axes() == 0) return tiling;
+  const int lead = heavy_statements(scop, phase.statements, phase.depth).front();
+  const int bytes = widest_element(scop, scop.statements[lead]);
+  const auto loops = std::ssize(free_loops(scop, lead, phase.depth));
+  tiling.contiguous = contiguous_axis(scop, phase, lead);
+
+  if (kernel.paces.at(lead) == Pace::RegisterTile) {
+    const bool keeps_sums = std::ranges::any_of(
+        kernel.scratch, [](const auto& entry) { return !entry.second.levels.empty(); });
+    tiling.few_tiles = kernel.ragged.empty() && phase.kind != Phase::Kind::Pipeline;
+    std::ranges::fill(tiling.sides,
+                      !tiling.few_tiles ? kContractionSide : (keeps_sums ? kAccumulatorSide : 0));
+  } else if (phase.kind == Phase::Kind::Pipeline) {
+    std::ranges::fill(tiling.sides, loops > phase.axes() ? kStencilRows / 4 : kStencilRows);
+    if (loops == phase.axes()) tiling.sides.front() = kTimeSteps;
+    if (loops == phase.axes()) tiling.sides.back() = kStencilRowBytes / bytes;
+  } else if (tiling.contiguous) {
+    // Loops that sweep the same elements many times want narrow columns, which stay in the cache.
+    const bool sweeps_again = std::ssize(written_subscripts(scop.statements[lead])) < loops;
+    if (sweeps_again)
+      tiling.sides[*tiling.contiguous] = (loops > 2 ? 1 : 16) * kReusedRowBytes / bytes;
+  }
+  return tiling;
+}
+
+}  // namespace toroid

@@ -1,0 +1,114 @@
+#include "local/vector_form.h"
+
+#include <algorithm>
+
+#include "analysis/reductions.h"
+
+namespace toroid {
+namespace {
+
+bool fits_a_lane(Type type) {
+  return type != Type::Bool && type != Type::Int128 && type != Type::UInt128 &&
+         type <= Type::Double;
+}
+
+bool has_vector_operation(const Expr& expr) {
+  switch (expr.op) {
+    case Op::Cast:
+    case Op::Negate:
+    case Op::Complement:
+    case Op::Add:
+    case Op::Subtract:
+    case Op::Multiply:
+    case Op::BitAnd:
+    case Op::BitOr:
+    case Op::BitXor:
+    case Op::MultiplyAdd:
+    case Op::MultiplySubtract:
+    case Op::SubtractProduct: return true;
+    case Op::Divide: return !is_integer(expr.type);
+    case Op::Call:
+      return std::ranges::all_of(expr.operands,
+                                 [&](const ExprPtr& part) { return part->type == expr.type; });
+    default: return false;
+  }
+}
+
+class Splitter {
+ public:
+  Splitter(const Scop& scop, const Statement& statement, const Contraction& contraction)
+      : scop_(&scop), statement_(&statement), contraction_(&contraction) {}
+
+  std::optional<VectorForm> run() {
+    form_.update = split(statement_->body.front().value);
+    const bool is_fused_narrowly = any_node(form_.update, [&](const Expr& node) {
+      return node.op >= Op::MultiplyAdd && size_in_bytes(node.type) < form_.lane_bytes;
+    });
+    return is_possible_ && !is_fused_narrowly ? std::optional(form_) : std::nullopt;
+  }
+
+ private:
+  std::int64_t operand(std::vector<ExprPtr>& operands, const ExprPtr& expr) {
+    const auto known = std::ranges::find_if(
+        operands, [&](const ExprPtr& other) { return same_value(*statement_, other, expr); });
+    if (known != operands.end()) return known - operands.begin() + 1;
+    operands.push_back(expr);
+    return std::ssize(operands);
+  }
+
+  ExprPtr split(const ExprPtr& expr) {
+    is_possible_ = is_possible_ && fits_a_lane(expr->type);
+    form_.lane_bytes = std::max(form_.lane_bytes, size_in_bytes(expr->type));
+    if (same_value(*statement_, expr, statement_->body.front().target))
+      return make(Op::Local, expr->type, {}, 0);
+    if (!varies_with(*scop_, *statement_, expr, contraction_->columns))
+      return make(Op::Local, expr->type, {}, operand(form_.row_operands, expr));
+    if (!varies_with(*scop_, *statement_, expr, contraction_->rows))
+      return make(Op::Local, expr->type, {}, -operand(form_.column_operands, expr));
+    if (expr->op == Op::Select) return split_choice(*expr);
+    is_possible_ = is_possible_ && has_vector_operation(*expr);
+    return map_operands(expr, [&](const ExprPtr& part) { return split(part); });
+  }
+
+  /// Lanes compute both sides of a choice, so each side must be something that its test computes
+  /// anyway.
+  ExprPtr split_choice(const Expr& choice) {
+    const ExprPtr& test = choice.operands[0];
+    is_possible_ =
+        is_possible_ && is_comparison(test->op) && test->operands[0]->type == choice.type;
+    for (const ExprPtr& side : {choice.operands[1], choice.operands[2]})
+      is_possible_ =
+          is_possible_ && (same_value(*statement_, side, statement_->body.front().target) ||
+                           std::ranges::any_of(test->operands, [&](const ExprPtr& part) {
+                             return same_value(*statement_, side, part);
+                           }));
+    return make(Op::Select, choice.type,
+                {map_operands(test, [&](const ExprPtr& part) { return split(part); }),
+                 split(choice.operands[1]), split(choice.operands[2])});
+  }
+
+  const Scop* scop_;
+  const Statement* statement_;
+  const Contraction* contraction_;
+  VectorForm form_;
+  bool is_possible_ = true;
+};
+
+}  // namespace
+
+std::optional<VectorForm> find_vector_form(const Scop& scop, const Statement& statement,
+                                           const Contraction& contraction) {
+  const Variable& result =
+      scop.variables[statement.accesses[statement.body.front().target->id].variable];
+  const bool has_contiguous_rows =
+      result.is_temporary() ||
+      (!result.dimensions.back().pointer_offset &&
+       is_constant(result.dimensions.back().stride, size_in_bytes(result.type)));
+  if (!has_contiguous_rows || std::ranges::any_of(contraction.summed, [&](int level) {
+        return statement.loops[level].counts_down;
+      }))
+    return {};
+  return Splitter(scop, statement, contraction).run();
+}
+
+}  // namespace toroid

@@ -1,0 +1,129 @@
+#include "mapping/band.h"
+
+#include <isl/mat.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "mapping/unknowns.h"
+
+namespace toroid {
+namespace {
+
+/// A steeper skew makes tiles too thin to pay.
+constexpr std::int64_t kMaxSkew = 16;
+
+/// Rows are over (unknowns, 1).
+struct System {
+  poly::Matrix equalities;
+  poly::Matrix inequalities;
+};
+
+/// By Farkas's lemma, the affine forms that are not negative on a polyhedron make up a cone. Each
+/// constraint of that cone, applied to p(to) - p(from), is a constraint on the unknowns.
+System forward_edges(const Unknowns& unknowns, const std::vector<Edge>& edges) {
+  System system;
+  for (const Edge& edge : edges)
+    for (const isl::basic_set& piece : unknowns.aligned_pieces(edge.pairs.wrap().flatten())) {
+      const isl::basic_set cone = isl::manage(isl_basic_set_coefficients(piece.copy()));
+      const auto add = [&](const poly::Matrix& constraints, poly::Matrix& rows) {
+        for (const poly::Row& constraint : constraints) {
+          rows.push_back(unknowns.difference_at(edge, {constraint.begin() + 1, constraint.end()}));
+          rows.back().push_back(0);
+        }
+      };
+      add(poly::equalities(cone), system.equalities);
+      add(poly::inequalities(cone), system.inequalities);
+    }
+  return system;
+}
+
+/// The least solution that is not negative, by the sum of `weights` and then in order.
+std::optional<poly::Row> minimise(isl::ctx context, System system, const poly::Row& weights) {
+  const auto count = static_cast<unsigned>(weights.size());
+  for (unsigned at = 0; at < count; ++at) {
+    system.inequalities.emplace_back(count + 1);
+    system.inequalities.back()[at] = 1;
+  }
+  system.equalities.push_back(weights);
+  system.equalities.back().push_back(0);
+  // The objective is a new first variable.
+  const auto to_isl = [&](const poly::Matrix& rows, bool defines_objective) {
+    isl_mat* matrix = isl_mat_alloc(context.get(), rows.size(), count + 2);
+    for (int row = 0; std::cmp_less(row, rows.size()); ++row) {
+      matrix = isl_mat_set_element_si(matrix, row, 0,
+                                      defines_objective && &rows[row] == &rows.back() ? -1 : 0);
+      for (int at = 0; std::cmp_less_equal(at, count); ++at)
+        matrix = isl_mat_set_element_val(matrix, row, at + 1,
+                                         isl::val(context, rows[row][at]).release());
+    }
+    return matrix;
+  };
+  const isl::set best =
+      isl::manage(isl_basic_set_from_constraint_matrices(
+                      isl_space_set_alloc(context.get(), 0, count + 1),
+                      to_isl(system.equalities, true), to_isl(system.inequalities, false),
+                      isl_dim_set, isl_dim_div, isl_dim_param, isl_dim_cst))
+          .lexmin();
+  if (best.is_empty()) return {};
+  const isl::multi_val point = best.sample_point().multi_val();
+  poly::Row solution;
+  for (int at = 1; std::cmp_less_equal(at, count); ++at)
+    solution.push_back(poly::to_integer(point.at(at)));
+  return solution;
+}
+
+}  // namespace
+
+Coordinates find_band(const Scop& scop, const Group& group, const std::vector<Edge>& edges,
+                      int depth, int max_axes) {
+  const Unknowns unknowns(scop, group);
+  const std::vector<int> heavy = heavy_statements(scop, group, depth);
+  System forward = forward_edges(unknowns, edges);
+
+  // Unknowns are not negative, so a loop that counts down is taken mirrored.
+  poly::Row signs(unknowns.count(), 1);
+  poly::Row weights(unknowns.count(), kMaxSkew * kMaxSkew);
+  for (const int statement : group) {
+    weights[unknowns.of_constant(statement)] = 1;
+    for (int level = 0; level < scop.statements[statement].depth(); ++level)
+      if (scop.statements[statement].loops[level].counts_down)
+        signs[unknowns.of_counter(statement, level)] = -1;
+  }
+  const auto mirror = [&](poly::Row& row) {
+    std::transform(signs.begin(), signs.end(), row.begin(), row.begin(), std::multiplies{});
+  };
+  std::ranges::for_each(forward.equalities, mirror);
+  std::ranges::for_each(forward.inequalities, mirror);
+
+  Coordinates coordinates;
+  for (int axis = 0;
+       axis < max_axes && std::cmp_less(axis, free_loops(scop, heavy.front(), depth).size());
+       ++axis) {
+    System system = forward;
+    const auto bound = [&](poly::Matrix& rows, std::size_t unknown, std::int64_t limit) {
+      rows.emplace_back(unknowns.count() + 1);
+      rows.back()[unknown] = -1;
+      rows.back().back() = limit;
+    };
+    for (const int statement : heavy) {
+      const int own = free_loops(scop, statement, depth)[axis];
+      for (int level = 0; level < scop.statements[statement].depth(); ++level)
+        if (level < own)
+          bound(system.inequalities, unknowns.of_counter(statement, level), kMaxSkew);
+        else
+          bound(system.equalities, unknowns.of_counter(statement, level), level == own ? 1 : 0);
+      for (std::size_t at = 0; at < scop.parameters.size(); ++at)
+        bound(system.equalities, unknowns.of_parameter(statement, at), 0);
+      bound(system.inequalities, unknowns.of_constant(statement), kMaxSkew * kMaxSkew);
+    }
+    std::optional<poly::Row> solution = minimise(scop.context.ctx(), system, weights);
+    if (!solution) break;
+    mirror(*solution);
+    for (const int statement : group)
+      coordinates[statement].push_back(unknowns.function(*solution, statement));
+  }
+  return coordinates;
+}
+
+}  // namespace toroid

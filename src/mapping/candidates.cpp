@@ -1,0 +1,162 @@
+#include "mapping/candidates.h"
+
+#include <algorithm>
+
+#include "analysis/contraction.h"
+#include "analysis/graph.h"
+#include "analysis/partial_sums.h"
+#include "analysis/privatise.h"
+#include "mapping/phases.h"
+#include "mapping/unknowns.h"
+
+namespace toroid {
+namespace {
+
+bool has_kind(const Mapping& mapping, Phase::Kind kind) {
+  return std::ranges::count(mapping.phases, kind, &Phase::kind) > 0;
+}
+
+bool is_communication_free(const Mapping& mapping) {
+  return std::ranges::all_of(mapping.phases, [&](const Phase& phase) {
+    return phase.depth == 0 &&
+           std::ranges::none_of(mapping.dependences.edges, [&](const Edge& edge) {
+             return contains(phase.statements, edge.from) != contains(phase.statements, edge.to);
+           });
+  });
+}
+
+std::string strategy_name(const Mapping& mapping, const Preferences& preferences) {
+  if (preferences.torus) return preferences.torus == Torus::Ring ? "ring" : "cannon";
+  if (has_kind(mapping, Phase::Kind::Pipeline)) return "pipeline";
+  if (!has_kind(mapping, Phase::Kind::Parallel)) return std::string(kSerialStrategy);
+  return is_communication_free(mapping) ? "partition" : "exchange";
+}
+
+bool same_phases(const Mapping& left, const Mapping& right) {
+  return left.strategy == right.strategy &&
+         std::ranges::equal(left.phases, right.phases, [](const Phase& first, const Phase& second) {
+           return first.kind == second.kind && first.depth == second.depth &&
+                  first.statements == second.statements;
+         });
+}
+
+/// A product that sums into a private scalar can rotate only if the sums outlive a step.
+bool expand_accumulators(Scop& scop) {
+  bool changed = false;
+  for (const Statement& statement : scop.statements) {
+    if (!find_contraction(scop, statement, 0)) continue;
+    const int target = statement.accesses[statement.body.front().target->id].variable;
+    const Variable& variable = scop.variables[target];
+    if (variable.private_depth == 0 || variable.private_depth + variable.rank() > kMaxArrayRank)
+      continue;
+    expand(scop, target);
+    changed = true;
+  }
+  return changed;
+}
+
+bool split_serial_reductions(Mapping& mapping, bool reassociate) {
+  std::vector<std::pair<std::string, int>> stuck;
+  for (const Phase& phase : mapping.phases)
+    if (phase.kind == Phase::Kind::Serial)
+      for (const int statement : phase.statements)
+        stuck.emplace_back(mapping.scop.statements[statement].name, phase.depth);
+  bool changed = false;
+  for (const auto& [statement, depth] : stuck)
+    for (int level = depth; level < kMaxLoopDepth; ++level)
+      if (split_reductions(mapping.scop, statement, level, reassociate)) {
+        changed = true;
+        break;
+      }
+  return changed;
+}
+
+Mapping propose(const Scop& scop, const Dependences& dependences, const Preferences& preferences) {
+  Mapping mapping{"", scop, dependences, {}};
+  if (preferences.torus && expand_accumulators(mapping.scop))
+    mapping.dependences = analyse_dependences(mapping.scop);
+  mapping.phases = find_phases(mapping.scop, mapping.dependences, preferences);
+  if (!preferences.torus && split_serial_reductions(mapping, preferences.reassociate)) {
+    mapping.dependences = analyse_dependences(mapping.scop);
+    mapping.phases = find_phases(mapping.scop, mapping.dependences, preferences);
+  }
+  mapping.strategy = strategy_name(mapping, preferences);
+  return mapping;
+}
+
+bool has_few_pieces(const Mapping& mapping) {
+  return std::ranges::any_of(mapping.phases, [](const Phase& phase) { return phase.is_narrow; });
+}
+
+}  // namespace
+
+Refusal why_serial(const Scop& scop, const Dependences& dependences, const Candidates& candidates) {
+  if (candidates.ran_out) return candidates.refusals.at("partition");
+  poly::set_quota(scop.context.ctx(), kStageQuota);
+  if (std::ranges::all_of(scop.statements, &std::vector<Loop>::empty, &Statement::loops))
+    return {scop.location, "it has no loop with affine bounds",
+            "mark loops whose bounds are sums of sizes and outer counters"};
+  const Statement& statement =
+      scop.statements[heavy_statements(scop, all_statements(scop), 0).front()];
+  std::string through;
+  for (const isl::map& values : poly::members(dependences.values))
+    if (poly::name_of(values.range().unwrap().domain()) == statement.name)
+      through = " through '" + poly::name_of(values.range().unwrap().range()) + "'";
+  return {statement.location, "each iteration depends on earlier ones" + through,
+          "if this is a floating-point sum whose order does not matter, use --reassociate"};
+}
+
+Mapping serial_mapping(const Scop& scop, const Dependences& dependences) {
+  return {std::string(kSerialStrategy),
+          scop,
+          dependences,
+          {Phase{Phase::Kind::Serial, all_statements(scop)}}};
+}
+
+Candidates propose_mappings(const Scop& scop, const Dependences& dependences,
+                            const std::string& only, bool reassociate) {
+  Candidates candidates;
+  const auto attempt = [&](const std::string& strategy, Preferences preferences) {
+    preferences.reassociate = reassociate;
+    poly::set_quota(scop.context.ctx(), kStageQuota);
+    try {
+      const Mapping mapping = propose(scop, dependences, preferences);
+      if (mapping.strategy != kSerialStrategy &&
+          std::ranges::none_of(candidates.mappings,
+                               [&](const Mapping& known) { return same_phases(known, mapping); }))
+        candidates.mappings.push_back(mapping);
+    } catch (const Refusal& refusal) {
+      candidates.refusals[strategy] = refusal;
+    } catch (const isl::exception&) {
+      if (!poly::is_over_quota(scop.context.ctx())) throw;
+      candidates.ran_out = candidates.ran_out || strategy == "partition";
+      candidates.refusals[strategy] = {scop.location, "the solver reached its limit of work",
+                                       "split the region"};
+    }
+  };
+
+  if (!scop.statements.empty()) attempt("partition", {});
+  if (scop.statements.empty() || candidates.ran_out) return candidates;
+  if (!candidates.mappings.empty() && has_few_pieces(candidates.mappings.front()))
+    attempt("exchange", {.wide = true});
+  if (candidates.mappings.empty() || candidates.mappings.back().strategy != "partition")
+    attempt("pipeline", {.pipelines = true, .wide = candidates.mappings.size() > 1});
+  attempt("ring", {.torus = Torus::Ring});
+  attempt("cannon", {.torus = Torus::Grid});
+
+  const auto explain = [&](const std::string& strategy, const std::string& reason) {
+    if (std::ranges::count(candidates.mappings, strategy, &Mapping::strategy) == 0)
+      candidates.refusals.try_emplace(strategy,
+                                      Refusal{scop.location, reason, "choose another strategy"});
+  };
+  explain("partition",
+          "dependences join the instances of a statement, whichever affine map splits them");
+  explain("exchange", "the region does not fall into parallel phases with transfers between them");
+  explain("pipeline", "the region has no band of loops that needs a pipeline and allows one");
+  if (!only.empty())
+    std::erase_if(candidates.mappings,
+                  [&](const Mapping& mapping) { return mapping.strategy != only; });
+  return candidates;
+}
+
+}  // namespace toroid

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+
+#include "mapping/mapping.h"
+
+namespace toroid {
+
+/// The names that --strategy takes.
+constexpr std::array<std::string_view, 5> kStrategies{"partition", "exchange", "pipeline", "ring",
+                                                      "cannon"};
+
+/// The candidate that runs the whole region as one block on rank 0.
+constexpr std::string_view kSerialStrategy = "serial";
+
+struct Candidates {
+  std::vector<Mapping> mappings;
+  /// Why each of the other strategies does not apply.
+  std::map<std::string, Refusal> refusals;
+  /// Even the simplest strategy ran out of solver work.
+  bool ran_out = false;
+};
+
+/// Every distinct way to run the region that some strategy finds; with `only`, just that
+/// strategy's. Each strategy gets a quota of solver work, and one that runs out counts as refused.
+Candidates propose_mappings(const Scop& scop, const Dependences& dependences,
+                            const std::string& only, bool reassociate);
+
+/// Why no strategy applies, in terms of the heaviest statement.
+Refusal why_serial(const Scop& scop, const Dependences& dependences, const Candidates& candidates);
+
+Mapping serial_mapping(const Scop& scop, const Dependences& dependences);
+
+/// The solver work that one stage of translation may take for one candidate.
+constexpr unsigned long kStageQuota = 10'000'000;
+
+}  // namespace toroid

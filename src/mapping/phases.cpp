@@ -1,0 +1,176 @@
+#include "mapping/phases.h"
+
+#include <algorithm>
+
+#include "analysis/contraction.h"
+#include "analysis/graph.h"
+#include "mapping/band.h"
+#include "mapping/partition.h"
+#include "mapping/unknowns.h"
+
+namespace toroid {
+namespace {
+
+constexpr int kMaxParallelAxes = 2;
+constexpr int kMaxPipelineAxes = 3;
+
+using Phases = std::vector<Phase>;
+
+bool is_serial(const Phase& phase) { return phase.kind == Phase::Kind::Serial; }
+
+class Finder {
+ public:
+  Finder(Scop& scop, const Dependences& dependences, const Preferences& preferences)
+      : scop_(&scop), dependences_(&dependences), preferences_(preferences) {}
+
+  Phases cut(const Group& group, int depth) {
+    Phases phases;
+    for (const Group& component : connected_components(group, edges(group, depth)))
+      for (const Phase& phase : cut_component(component, depth)) append(phases, phase, depth);
+    return phases;
+  }
+
+  [[nodiscard]] const std::optional<Refusal>& rotation_refusal() const { return rotation_refusal_; }
+
+ private:
+  [[nodiscard]] std::vector<Edge> edges(const Group& group, int depth) const {
+    std::vector<Edge> all = edges_within(dependences_->edges, group, depth);
+    for (const Edge& tie : private_ties(*scop_, group, depth)) all.push_back(tie);
+    return all;
+  }
+
+  /// Serial neighbours at this depth join. Running them in the text's order keeps their
+  /// dependences.
+  static void append(Phases& phases, const Phase& next, int depth) {
+    if (!phases.empty() && is_serial(phases.back()) && is_serial(next) &&
+        phases.back().depth == depth && next.depth == depth)
+      phases.back().statements = united(phases.back().statements, next.statements);
+    else
+      phases.push_back(next);
+  }
+
+  [[nodiscard]] bool wants_rotation(const Group& group, int depth) const {
+    return preferences_.torus && std::ranges::any_of(group, [&](int statement) {
+             return find_contraction(*scop_, scop_->statements[statement], depth).has_value();
+           });
+  }
+
+  Phases cut_component(const Group& component, int depth) {
+    if (!wants_rotation(component, depth))
+      if (const auto whole = partition(component, depth)) return {*whole};
+    Phases phases;
+    for (const Group& cycle : ordered_cycles(component, edges(component, depth)))
+      for (const Phase& phase : cut_cycle(cycle, depth)) {
+        const auto is_parallel_here = [&](const Phase& other) {
+          return other.kind == Phase::Kind::Parallel && other.depth == depth;
+        };
+        const auto fused =
+            !phases.empty() && is_parallel_here(phases.back()) && is_parallel_here(phase)
+                ? partition(united(phases.back().statements, phase.statements), depth)
+                : std::nullopt;
+        if (fused)
+          phases.back() = *fused;
+        else
+          append(phases, phase, depth);
+      }
+    return phases;
+  }
+
+  Phases cut_cycle(const Group& cycle, int depth) {
+    if (cycle.size() == 1 && wants_rotation(cycle, depth)) try {
+        return {rotate(*scop_, cycle.front(), edges(cycle, depth), depth, *preferences_.torus,
+                       preferences_.reassociate)};
+      } catch (const Refusal& refusal) {
+        rotation_refusal_ = refusal;
+      }
+    if (const auto whole = partition(cycle, depth)) return {*whole};
+    if (preferences_.pipelines)
+      if (const auto band = pipeline(cycle, depth)) return {*band};
+
+    const Phases serial{Phase{Phase::Kind::Serial, cycle, depth}};
+    if (common_depth(*scop_, cycle) <= depth) return serial;
+    Phases inside = cut(cycle, depth + 1);
+    const std::vector<int> heavy = heavy_statements(*scop_, cycle, depth);
+    const bool leaves_work = std::ranges::any_of(inside, [&](const Phase& phase) {
+      return phase.kind != Phase::Kind::Parallel && phase.kind != Phase::Kind::Modular &&
+             std::ranges::any_of(
+                 heavy, [&](int statement) { return contains(phase.statements, statement); });
+    });
+    if (leaves_work && !preferences_.pipelines)
+      if (const auto band = pipeline(cycle, depth)) return {*band};
+    return std::ranges::all_of(inside, is_serial) ? serial : inside;
+  }
+
+  /// The typical number of pieces into which `axis` cuts `statement`, at least.
+  [[nodiscard]] double pieces(int statement, const isl::aff& axis, int depth) const {
+    double most = 0;
+    for (const int level : free_loops(*scop_, statement, depth))
+      if (poly::depends_on(axis, level))
+        most = std::max(most, scop_->statements[statement].typical_extents[level]);
+    return most;
+  }
+
+  [[nodiscard]] std::optional<Phase> partition(const Group& group, int depth) const {
+    const Coordinates all = find_partition(*scop_, group, edges(group, depth), depth);
+    const std::vector<int> heavy = heavy_statements(*scop_, group, depth);
+    Phase phase{Phase::Kind::Parallel, group, depth};
+    const auto take_axes_with_more_than = [&](double too_few) {
+      for (std::size_t axis = 0;
+           axis < all.at(group.front()).size() && phase.axes() < kMaxParallelAxes; ++axis)
+        if (std::ranges::all_of(heavy, [&](int statement) {
+              return pieces(statement, all.at(statement)[axis], depth) > too_few;
+            }))
+          for (const int statement : group)
+            phase.coordinates[statement].push_back(all.at(statement)[axis]);
+    };
+    take_axes_with_more_than(kFewIterations);
+    phase.is_narrow = phase.axes() == 0;
+    if (phase.is_narrow && !preferences_.wide) take_axes_with_more_than(0);
+    if (phase.axes() == 0) return {};
+    phase.folded = first_axes(phase.axes());
+    phase.parallelism = partition_rank(*scop_, heavy.front(), all.at(heavy.front()), depth);
+    return phase;
+  }
+
+  [[nodiscard]] std::optional<Phase> pipeline(const Group& cycle, int depth) const {
+    const int lead = heavy_statements(*scop_, cycle, depth).front();
+    const std::vector<int> loops = free_loops(*scop_, lead, depth);
+    if (loops.size() < 2) return {};
+    Phase phase{Phase::Kind::Pipeline, cycle, depth,
+                find_band(*scop_, cycle, edges(cycle, depth), depth, kMaxPipelineAxes)};
+    if (phase.axes() < 2) return {};
+
+    // Ranks own rows of the result, if an axis runs along them.
+    const auto folded_axis = [&] {
+      for (const isl::pw_aff& subscript : written_subscripts(scop_->statements[lead]))
+        for (int axis = phase.axes() - 1; axis >= 0; --axis)
+          if (poly::linear_part(subscript) && poly::depends_on(subscript, loops[axis])) return axis;
+      return 1;
+    }();
+    phase.folded = {folded_axis};
+    phase.stepped = folded_axis == 0 ? 1 : 0;
+    phase.parallelism = phase.axes() - 1;
+    return phase;
+  }
+
+  Scop* scop_;
+  const Dependences* dependences_;
+  Preferences preferences_;
+  std::optional<Refusal> rotation_refusal_;
+};
+
+}  // namespace
+
+std::vector<Phase> find_phases(Scop& scop, const Dependences& dependences,
+                               const Preferences& preferences) {
+  Finder finder(scop, dependences, preferences);
+  Phases phases = finder.cut(all_statements(scop), 0);
+  if (preferences.torus &&
+      std::ranges::none_of(phases, [](const Phase& phase) { return phase.rotation.has_value(); }))
+    throw finder.rotation_refusal().value_or(
+        Refusal{scop.location, "the region has no product of operands that its loops reuse",
+                "choose another strategy"});
+  return phases;
+}
+
+}  // namespace toroid

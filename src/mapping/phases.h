@@ -1,0 +1,26 @@
+#pragma once
+
+#include "mapping/rotation.h"
+
+namespace toroid {
+
+/// What to prefer where a region can be cut into phases in more than one way.
+struct Preferences {
+  /// A pipeline over tiles, rather than a sequential loop around parallel phases.
+  bool pipelines = false;
+  /// Inner parallelism, rather than an outer partition with only a few pieces.
+  bool wide = false;
+  /// A modular mapping for each contraction.
+  std::optional<Torus> torus;
+  bool reassociate = false;
+};
+
+/// Cuts the region into as few phases as give its heavy statements parallelism. A group with a
+/// communication-free partition is one phase. Any other falls into its cycles of dependences, and a
+/// cycle becomes a pipeline, or a sequential loop around more phases, or stays serial.
+///
+/// With a torus, adds variables to `scop`, and throws Refusal if no contraction can rotate.
+std::vector<Phase> find_phases(Scop& scop, const Dependences& dependences,
+                               const Preferences& preferences);
+
+}  // namespace toroid

@@ -1,0 +1,58 @@
+#include "model/program.h"
+
+namespace toroid {
+
+Node assignment(Location location, ExprPtr target, ExprPtr value) {
+  return {.location = std::move(location), .target = std::move(target), .value = std::move(value)};
+}
+
+void for_each_statement(const Block& block, const std::function<void(const Node&)>& visit) {
+  for (const Node& node : block) {
+    visit(node);
+    for_each_statement(node.body, visit);
+    for_each_statement(node.otherwise, visit);
+  }
+}
+
+void for_each_input(const Node& node, const std::function<void(const ExprPtr&)>& visit) {
+  if (node.target)
+    for (const ExprPtr& subscript : node.target->operands) visit(subscript);
+  if (node.value) visit(node.value);
+  if (node.condition) visit(node.condition);
+}
+
+void map_expressions(Block& block, const Rewrite& change) {
+  for (Node& node : block) {
+    for (ExprPtr* expr : {&node.target, &node.value, &node.condition})
+      if (*expr) *expr = change(*expr);
+    map_expressions(node.body, change);
+    map_expressions(node.otherwise, change);
+  }
+}
+
+std::set<std::int64_t> assigned_in(const Block& block) {
+  std::set<std::int64_t> ids;
+  for_each_statement(block, [&](const Node& node) {
+    if (node.target && node.target->op == Op::Load) ids.insert(node.target->id);
+  });
+  return ids;
+}
+
+std::set<std::int64_t> loaded_in(const Block& block) {
+  std::set<std::int64_t> ids;
+  for_each_statement(block, [&](const Node& node) {
+    for_each_input(node, [&](const ExprPtr& input) {
+      for_each_node(input, [&](const Expr& expr) {
+        if (expr.op == Op::Load) ids.insert(expr.id);
+      });
+    });
+  });
+  return ids;
+}
+
+bool loads_any(const ExprPtr& expr, const std::set<std::int64_t>& ids) {
+  return any_node(expr,
+                  [&](const Expr& node) { return node.op == Op::Load && ids.contains(node.id); });
+}
+
+}  // namespace toroid

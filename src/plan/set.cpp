@@ -1,0 +1,157 @@
+#include "plan/set.h"
+
+#include <algorithm>
+
+namespace toroid::plan {
+namespace {
+
+using Wide = __int128_t;
+using Ranges = std::array<Range, kMaxCoordinates>;
+
+Wide known_part(const Constraint& constraint, const Symbols& symbols) {
+  Wide sum = constraint.constant;
+  for (const Term& term : constraint.symbols) sum += Wide{term.factor} * symbols[term.position];
+  return sum;
+}
+
+bool conditions_hold(const Piece& piece, const Symbols& symbols) {
+  return std::ranges::all_of(piece.conditions, [&](const Constraint& condition) {
+    return known_part(condition, symbols) >= 0;
+  });
+}
+
+long floor_divide(Wide value, long divisor) {
+  if (divisor != 1) value = (value < 0 ? value - divisor + 1 : value) / divisor;
+  return static_cast<long>(std::clamp<Wide>(value, -kUnbounded, kUnbounded));
+}
+
+/// The values that coordinate `level` can have while the earlier ones are in `outer`.
+Range range_at(const Piece& piece, std::size_t level, const Symbols& symbols, const Ranges& outer) {
+  Range range;
+  for (const Constraint& constraint : piece.bounds[level]) {
+    Wide most = known_part(constraint, symbols);
+    for (const Term& term : constraint.coordinates)
+      most +=
+          Wide{term.factor} * (term.factor > 0 ? outer[term.position].hi : outer[term.position].lo);
+    if (constraint.factor > 0)
+      range.lo = std::max(range.lo, -floor_divide(most, constraint.factor));
+    else
+      range.hi = std::min(range.hi, floor_divide(most, -constraint.factor));
+  }
+  return range;
+}
+
+Range range_within(const Piece& piece, std::size_t level, const Symbols& symbols,
+                   const Ranges& outer, const Box& within) {
+  const Range range = range_at(piece, level, symbols, outer);
+  const std::size_t side = level - piece.hidden;
+  return side < within.sides.size() ? intersection(range, within.sides[side]) : range;
+}
+
+void scan(const Piece& piece, std::size_t level, const Symbols& symbols, Ranges& outer,
+          const std::function<void(const long*, long)>& visit) {
+  const Range range =
+      level < piece.bounds.size() ? range_at(piece, level, symbols, outer) : Range{0, 0};
+  if (range.empty()) return;
+  if (level + (piece.dimensions() > 0 ? 1 : 0) == piece.bounds.size()) {
+    outer[level] = range;
+    std::array<long, kMaxCoordinates> point{};
+    for (int at = 0; at < piece.dimensions(); ++at) point[at] = outer[piece.hidden + at].lo;
+    visit(point.data(), range.size());
+    return;
+  }
+  for (long value = range.lo; value <= range.hi; ++value) {
+    outer[level] = {value, value};
+    scan(piece, level + 1, symbols, outer, visit);
+  }
+}
+
+/// Whether a later coordinate's number of values can depend on coordinate `level`.
+bool shapes_later(const Piece& piece, std::size_t level) {
+  return std::any_of(piece.bounds.begin() + static_cast<std::ptrdiff_t>(level) + 1,
+                     piece.bounds.end(), [&](const auto& constraints) {
+                       return std::ranges::any_of(constraints, [&](const Constraint& constraint) {
+                         return std::ranges::count(constraint.coordinates, static_cast<int>(level),
+                                                   &Term::position) > 0;
+                       });
+                     });
+}
+
+double sampled_volume(const Piece& piece, std::size_t level, const Symbols& symbols, Ranges& outer,
+                      const Box& within, int splits) {
+  if (level == piece.bounds.size()) return 1;
+  const Range range = range_within(piece, level, symbols, outer, within);
+  if (range.empty()) return 0;
+  const auto at = [&](double share, int splits_left) {
+    const long value = range.lo + static_cast<long>(share * static_cast<double>(range.size()));
+    outer[level] = {value, value};
+    return sampled_volume(piece, level + 1, symbols, outer, within, splits_left);
+  };
+  // Gauss's two points are exact for the cubics that triangular nests give.
+  constexpr double kGaussPoint = 0.2113;
+  const bool splits_here = splits > 0 && range.size() > 1 && shapes_later(piece, level);
+  return static_cast<double>(range.size()) *
+         (splits_here ? (at(kGaussPoint, splits - 1) + at(1 - kGaussPoint, splits - 1)) / 2
+                      : at(0.5, splits));
+}
+
+}  // namespace
+
+Range intersection(Range left, Range right) {
+  return {std::max(left.lo, right.lo), std::min(left.hi, right.hi)};
+}
+
+Range hull(Range left, Range right) {
+  if (left.empty() || right.empty()) return left.empty() ? right : left;
+  return {std::min(left.lo, right.lo), std::max(left.hi, right.hi)};
+}
+
+double Box::volume(int dimensions) const {
+  double points = empty ? 0 : 1;
+  for (int at = 0; at < dimensions; ++at) points *= static_cast<double>(sides[at].size());
+  return points;
+}
+
+Box hull(const Box& left, const Box& right) {
+  if (left.empty || right.empty) return left.empty ? right : left;
+  Box both;
+  for (std::size_t at = 0; at < both.sides.size(); ++at)
+    both.sides[at] = hull(left.sides[at], right.sides[at]);
+  return both;
+}
+
+void Symbols::set_block(int first, const Box& block) {
+  for (int axis = 0; axis < 3; ++axis) {
+    values_[first + 2 * axis] = block.sides[axis].lo;
+    values_[first + 2 * axis + 1] = block.sides[axis].hi;
+  }
+}
+
+Box bounding_box(const Piece& piece, const Symbols& symbols, const Box& within) {
+  if (within.empty || !conditions_hold(piece, symbols)) return kNoBox;
+  Ranges ranges;
+  for (std::size_t level = 0; level < piece.bounds.size(); ++level) {
+    ranges[level] = range_within(piece, level, symbols, ranges, within);
+    if (ranges[level].empty()) return kNoBox;
+  }
+  Box box;
+  std::copy_n(ranges.begin() + piece.hidden,
+              std::min<std::size_t>(piece.dimensions(), box.sides.size()), box.sides.begin());
+  return box;
+}
+
+void for_each_run(const Piece& piece, const Symbols& symbols,
+                  const std::function<void(const long*, long)>& visit) {
+  Ranges outer;
+  if (conditions_hold(piece, symbols)) scan(piece, 0, symbols, outer, visit);
+}
+
+double estimate_volume(const Piece& piece, const Symbols& symbols, const Box& within) {
+  Ranges outer;
+  constexpr int kMaxSplits = 4;
+  return !within.empty && conditions_hold(piece, symbols)
+             ? sampled_volume(piece, 0, symbols, outer, within, kMaxSplits)
+             : 0;
+}
+
+}  // namespace toroid::plan

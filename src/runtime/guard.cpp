@@ -1,0 +1,170 @@
+#include "runtime/guard.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace toroid::runtime {
+namespace {
+
+using Wide = __int128_t;
+
+constexpr long kMaxSize = 1L << 48;
+constexpr long kMaxNarrowIndex = 1L << 31;
+/// Below this many elements written, page faults do not matter.
+constexpr Wide kLargeBytes = Wide{4} << 20;
+
+/// The addresses [begin, end) of an array, or of one of its rows.
+struct Span {
+  Wide begin;
+  Wide end;
+  int array;
+};
+
+Wide number_of(const volatile void* address) { return reinterpret_cast<std::intptr_t>(address); }
+
+char* bytes_at(const toroid_argument& argument) {
+  return static_cast<char*>(const_cast<void*>(argument.address));
+}
+
+/// The bytes that dimensions from `first` on cover, relative to element 0.
+Span span_of(const plan::Array& array, const plan::Box& box, const toroid_argument& argument,
+             int first, int position) {
+  Span span{0, array.bytes, position};
+  for (int at = first; at < array.rank(); ++at) {
+    const Wide low = Wide{box.sides[at].lo} * argument.stride[at];
+    const Wide high = Wide{box.sides[at].hi} * argument.stride[at];
+    span.begin += std::min(low, high);
+    span.end += std::max(low, high);
+  }
+  return span;
+}
+
+/// Different subscripts give different elements if each stride steps over all that the smaller ones
+/// span.
+bool is_one_to_one(const plan::Array& array, const plan::Box& box,
+                   const toroid_argument& argument) {
+  for (int at = array.table_rank(); at < array.rank(); ++at) {
+    const long stride = std::abs(argument.stride[at]);
+    Wide inner = array.bytes;
+    for (int other = array.table_rank(); other < array.rank(); ++other)
+      if (other != at && std::abs(argument.stride[other]) <= stride)
+        inner += Wide{box.sides[other].size() - 1} * std::abs(argument.stride[other]);
+    if (box.sides[at].size() > 1 && stride < inner) return false;
+  }
+  return true;
+}
+
+/// Follows the pointers to each row that the region touches, and notes the part that it touches.
+bool view_rows(const plan::Array& array, const plan::Symbols& sizes,
+               const toroid_argument& argument, int position, Storage& storage,
+               std::vector<Span>& spans) {
+  // A condition on data may be all that keeps the program from a pointer that leads nowhere.
+  if (array.uncertain && !(plan::bounding_box(array.valid, sizes).volume(array.table_rank()) ==
+                           storage.box.volume(array.table_rank())))
+    return false;
+  add_row_table(storage, array);
+  std::vector<Span> rows(storage.rows.size(), {Wide{1} << 100, 0, position});
+  const int last = array.rank() - 1;
+  const auto visit = [&](const long* index, long length) {
+    char* row = bytes_at(argument);
+    plan::Box run;
+    for (int at = 0; at <= last; ++at)
+      run.sides[at] = {index[at], index[at] + (at == last ? length - 1 : 0)};
+    for (int at = 0; at < array.table_rank(); ++at) {
+      row += index[at] * argument.stride[at];
+      if (array.pointers[at] >= 0)
+        std::memcpy(static_cast<void*>(&row), row + array.pointers[at], sizeof row);
+    }
+    char*& entry = row_of(storage, array, index);
+    entry = row + array.offset;
+    const Span part = span_of(array, run, argument, array.table_rank(), position);
+    Span& whole = rows[&entry - storage.rows.data()];
+    whole = {std::min(whole.begin, number_of(entry) + part.begin),
+             std::max(whole.end, number_of(entry) + part.end), position};
+  };
+  for (const plan::Piece& piece : array.touches)
+    plan::for_each_run(piece, sizes, [&](const long* index, long length) {
+      std::array<long, TOROID_MAX_RANK> point{};
+      std::copy_n(index, array.rank(), point.begin());
+      if (last >= array.table_rank()) visit(index, length);
+      for (; last < array.table_rank() && point[last] < index[last] + length; ++point[last])
+        visit(point.data(), 1);
+    });
+  std::ranges::copy_if(rows, std::back_inserter(spans),
+                       [](const Span& row) { return row.begin < row.end; });
+  return true;
+}
+
+/// Fields of the same structs lie between each other without overlapping.
+bool any_conflict(const plan::Region& region, std::vector<Span>& spans) {
+  std::ranges::sort(spans, {}, &Span::begin);
+  for (auto span = spans.begin(); span != spans.end(); ++span) {
+    const plan::Array& first = region.arguments[span->array];
+    for (auto later = span + 1; later != spans.end() && later->begin < span->end; ++later) {
+      const plan::Array& second = region.arguments[later->array];
+      const bool are_siblings = first.family != 0 && first.family == second.family &&
+                                first.offset != second.offset && first.table_rank() == 0;
+      if ((first.written || second.written) && !are_siblings) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+bool sizes_are_safe(const plan::Region& region, const plan::Symbols& sizes) {
+  for (int at = 0; at < std::ssize(region.sizes); ++at)
+    if (sizes[at] >= kMaxSize || sizes[at] < (region.size_is_unsigned[at] ? 0 : -kMaxSize))
+      return false;
+  bool is_violated = false;
+  for (const plan::Piece& piece : region.violations)
+    plan::for_each_run(piece, sizes, [&](const long*, long) { is_violated = true; });
+  return !is_violated;
+}
+
+bool view_arguments(const plan::Region& region, const plan::Symbols& sizes,
+                    const std::vector<plan::Box>& footprints, const toroid_argument* arguments,
+                    std::vector<Storage>& storage) {
+  std::vector<Span> spans;
+  spans.reserve(region.arguments.size());
+  for (int position = 0; position < std::ssize(region.arguments); ++position) {
+    const plan::Array& array = region.arguments[position];
+    const toroid_argument& argument = arguments[position];
+    Storage& own = storage[position];
+    own.box = footprints[position];
+    own.view.origin = array.is_value()
+                          ? const_cast<char*>(toroid_field_at(argument.address, array.offset))
+                          : bytes_at(argument) + array.offset;
+    if (own.box.empty) continue;
+    for (int at = array.table_rank(); at < array.rank(); ++at) {
+      own.view.stride[at] = argument.stride[at] >> __builtin_ctzl(array.bytes);
+      if (own.view.stride[at] * array.bytes != argument.stride[at]) return false;
+    }
+    const Span span = span_of(array, own.box, argument, array.table_rank(), position);
+    if (array.narrow && (span.begin < 0 || span.end > Wide{kMaxNarrowIndex} * array.bytes))
+      return false;
+    if (array.written && !is_one_to_one(array, own.box, argument)) return false;
+    if (array.table_rank() > 0) {
+      if (!view_rows(array, sizes, argument, position, own, spans)) return false;
+      continue;
+    }
+    spans.push_back(
+        {number_of(own.view.origin) + span.begin, number_of(own.view.origin) + span.end, position});
+    if (array.written && !array.uncertain && span.end - span.begin > kLargeBytes) {
+      Wide touched = array.bytes;
+      for (int at = 0; at < array.rank(); ++at) touched *= own.box.sides[at].size();
+      char* const origin = static_cast<char*>(own.view.origin);
+      if (2 * touched > span.end - span.begin)
+        expect_writes(origin + span.begin, origin + span.end);
+    }
+  }
+  return !any_conflict(region, spans);
+}
+
+}  // namespace toroid::runtime
+
+const char* toroid_field_at(const volatile void* base, long offset) {
+  alignas(32) static constexpr std::array<char, 32> kZeros{};
+  return base == nullptr ? kZeros.data()
+                         : static_cast<const char*>(const_cast<const void*>(base)) + offset;
+}

@@ -1,0 +1,133 @@
+#include "runtime/job.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <omp.h>
+#include <pthread.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+
+namespace toroid::runtime {
+namespace {
+
+/// Set by a rank, so that a program which it starts does not take itself for one too.
+constexpr const char* kInsideJob = "TOROID_INSIDE_JOB";
+
+/// Open MPI's launcher, and those that speak PMIx or PMI, as Slurm's and MPICH's do.
+bool has_launcher() {
+  return std::getenv(kInsideJob) == nullptr &&
+         std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"},
+                             [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
+std::size_t module_key(const char* path) {
+  return std::hash<std::string>{}(std::filesystem::path(path).filename());
+}
+
+/// The number of ranks on this host that may run on the same cores as this one.
+int ranks_sharing_cores(MPI_Comm world) {
+  MPI_Comm host = MPI_COMM_NULL;
+  MPI_Comm_split_type(world, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+  int count = 0;
+  MPI_Comm_size(host, &count);
+  cpu_set_t own{};
+  sched_getaffinity(0, sizeof own, &own);
+  std::vector<cpu_set_t> all(count);
+  MPI_Allgather(&own, sizeof own, MPI_BYTE, all.data(), sizeof own, MPI_BYTE, host);
+  MPI_Comm_free(&host);
+  return static_cast<int>(std::ranges::count_if(all, [&](cpu_set_t& other) {
+    CPU_AND(&other, &other, &own);
+    return CPU_COUNT(&other) > 0;
+  }));
+}
+
+}  // namespace
+
+void fail(const std::string& message) {
+  std::fprintf(stderr, "toroid: error: %s\n", message.c_str());
+  std::fflush(nullptr);
+  int has_started = 0;
+  MPI_Initialized(&has_started);
+  if (has_started != 0) MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+  _exit(EXIT_FAILURE);
+}
+
+Job& Job::get() {
+  // Never destroyed: the program's destructors may run regions.
+  static Job* const job = new Job;
+  return *job;
+}
+
+Job::Job() {
+  for (const link_map* module = _r_debug.r_map; module != nullptr; module = module->l_next)
+    modules_[module_key(module->l_name)] =
+        reinterpret_cast<char*>(module->l_addr);  // NOLINT(performance-no-int-to-ptr)
+  machine_.threads = machine_.threads_alone = omp_get_max_threads();
+  if (has_launcher()) start_mpi();
+  pthread_atfork(nullptr, nullptr, [] { get().is_forked_ = true; });
+  try {
+    if (rank_ == 0) settings_ = read_settings(machine_.ranks);
+  } catch (const std::exception& problem) {
+    fail(problem.what());
+  }
+}
+
+void Job::start_mpi() {
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+  if (provided < MPI_THREAD_SERIALIZED) fail("the MPI library lacks MPI_THREAD_SERIALIZED");
+  setenv(kInsideJob, "1", 1);
+  MPI_Comm_dup(MPI_COMM_WORLD, &world_);
+  MPI_Comm_rank(world_, &rank_);
+  MPI_Comm_size(world_, &machine_.ranks);
+
+  const int sharing = std::max(1, ranks_sharing_cores(world_));
+  const int cores = omp_get_num_procs();
+  if (std::getenv("OMP_NUM_THREADS") == nullptr) machine_.threads = std::max(1, cores / sharing);
+  machine_.crowding = static_cast<double>(sharing) * machine_.threads / cores;
+}
+
+MPI_Comm Job::grid(plan::Grid shape) {
+  const auto [entry, is_new] = grids_.try_emplace({shape.rows, shape.columns}, MPI_COMM_NULL);
+  const std::array sides{shape.rows, shape.columns};
+  const std::array periodic{1, 1};
+  if (is_new)
+    MPI_Cart_create(world_, 2, sides.data(), periodic.data(), /*reorder=*/0, &entry->second);
+  return entry->second;
+}
+
+std::optional<RegionAddress> Job::address_of(const toroid_region* region) const {
+  Dl_info symbol{};
+  link_map* module = nullptr;
+  if (dladdr1(region, &symbol, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) == 0) return {};
+  const auto known = modules_.find(module_key(module->l_name));
+  if (known == modules_.end() || reinterpret_cast<std::uintptr_t>(known->second) != module->l_addr)
+    return {};
+  return RegionAddress{known->first, reinterpret_cast<std::uintptr_t>(region) - module->l_addr,
+                       region->identifier};
+}
+
+toroid_region* Job::region_at(const RegionAddress& address) const {
+  const auto known = modules_.find(address.module);
+  auto* region = known == modules_.end()
+                     ? nullptr
+                     : reinterpret_cast<toroid_region*>(known->second + address.offset);
+  if (region == nullptr || region->identifier != address.identifier)
+    fail("the ranks are not all running the same program");
+  return region;
+}
+
+void Job::stop() {
+  if (world_ == MPI_COMM_NULL) return;
+  for (auto& [shape, communicator] : grids_)
+    if (communicator != MPI_COMM_NULL) MPI_Comm_free(&communicator);
+  MPI_Comm_free(&world_);
+  MPI_Finalize();
+}
+
+}  // namespace toroid::runtime

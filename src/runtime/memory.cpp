@@ -1,0 +1,118 @@
+#include "runtime/memory.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdint>
+#include <cstdlib>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "toroid/runtime.h"
+
+namespace toroid::runtime {
+namespace {
+
+constexpr std::size_t kVectorBytes = 64;
+constexpr std::size_t kHugePage = std::size_t{2} << 20;
+/// Smaller buffers come from malloc.
+constexpr std::size_t kPooledBytes = std::size_t{256} << 10;
+
+std::size_t round_up(std::size_t bytes, std::size_t unit) {
+  return (bytes + unit - 1) / unit * unit;
+}
+
+struct Pool {
+  std::mutex mutex;
+  std::multimap<std::size_t, char*> unused;
+};
+
+/// Never destroyed: threads give their scratch memory back as late as the end of the process.
+Pool& pool() {
+  static Pool* const instance = [] {
+    pthread_atfork([] { pool().mutex.lock(); }, [] { pool().mutex.unlock(); },
+                   [] { pool().mutex.unlock(); });
+    return new Pool;
+  }();
+  return *instance;
+}
+
+char* map_pages(std::size_t bytes) {
+  void* mapped = mmap(nullptr, bytes + kHugePage, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapped == MAP_FAILED) throw std::bad_alloc();
+  char* const start = static_cast<char*>(mapped);
+  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(start) % kHugePage;
+  if (skipped > 0) munmap(start, skipped);
+  munmap(start + skipped + bytes, kHugePage - skipped);
+  madvise(start + skipped, bytes, MADV_HUGEPAGE);
+  return start + skipped;
+}
+
+/// Reuses a buffer of up to twice the size. Otherwise the smaller ones have been outgrown, and go.
+char* take_pages(std::size_t& bytes) {
+  const std::scoped_lock lock(pool().mutex);
+  auto& unused = pool().unused;
+  if (const auto fitting = unused.lower_bound(bytes);
+      fitting != unused.end() && fitting->first <= 2 * bytes) {
+    bytes = fitting->first;
+    return unused.extract(fitting).mapped();
+  }
+  for (std::size_t freed = 0; freed < bytes && !unused.empty(); unused.erase(unused.begin())) {
+    munmap(unused.begin()->second, unused.begin()->first);
+    freed += unused.begin()->first;
+  }
+  return map_pages(bytes);
+}
+
+}  // namespace
+
+Buffer::Buffer(std::size_t bytes) {
+  const int error = errno;
+  const bool is_pooled = bytes >= kPooledBytes;
+  bytes = round_up(std::max<std::size_t>(bytes, 1), is_pooled ? kHugePage : kVectorBytes);
+  char* memory =
+      is_pooled ? take_pages(bytes) : static_cast<char*>(std::aligned_alloc(kVectorBytes, bytes));
+  if (memory == nullptr) throw std::bad_alloc();
+  memory_ = {memory, Release{bytes}};
+  errno = error;
+}
+
+void Buffer::Release::operator()(char* memory) const {
+  if (bytes < kHugePage) {
+    std::free(memory);
+    return;
+  }
+  const std::scoped_lock lock(pool().mutex);
+  pool().unused.emplace(bytes, memory);
+}
+
+void expect_writes(char* begin, char* end) {
+  begin += -reinterpret_cast<std::uintptr_t>(begin) % kHugePage;
+  if (end - begin < static_cast<std::ptrdiff_t>(kHugePage)) return;
+  const int error = errno;
+  madvise(begin, (end - begin) / kHugePage * kHugePage, MADV_HUGEPAGE);
+  errno = error;
+}
+
+}  // namespace toroid::runtime
+
+void* toroid_scratch(int slot, long bytes) {
+  using toroid::runtime::Buffer;
+  // A region may run in a destructor, after the thread's own objects are gone; a key's destructor
+  // runs later.
+  static const pthread_key_t key = [] {
+    pthread_key_t made{};
+    pthread_key_create(&made, [](void* slots) { delete static_cast<std::vector<Buffer>*>(slots); });
+    return made;
+  }();
+  if (pthread_getspecific(key) == nullptr) pthread_setspecific(key, new std::vector<Buffer>);
+  auto& slots = *static_cast<std::vector<Buffer>*>(pthread_getspecific(key));
+  if (slot >= std::ssize(slots)) slots.resize(slot + 1);
+  const auto wanted = static_cast<std::size_t>(std::max(bytes, 1L));
+  if (slots[slot].size() < wanted) slots[slot] = Buffer(wanted);
+  return slots[slot].data();
+}

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <deque>
+#include <list>
+
+#include "runtime/counters.h"
+#include "runtime/storage.h"
+
+namespace toroid::runtime {
+
+/// Why data moves. It is also the message's tag: between two ranks, messages of one purpose are
+/// sent and received in the same order.
+enum class Purpose : std::uint8_t { Entry, Exit, Exchange, Stream, Shift };
+
+/// Calls `step` until it returns true, yielding the core and, after `patience`, sleeping in
+/// between. `step` sets its argument when it sees progress, which renews the patience.
+void wait_until(long patience_nanoseconds, const std::function<bool(bool&)>& step);
+
+void wait_for(MPI_Request& request, long patience_nanoseconds);
+
+/// The one path by which array data crosses ranks. Each side names its own memory. Data goes
+/// straight from and to memory that is contiguous, and otherwise through a buffer, in chunks that
+/// fit MPI's counts and let packing overlap with sending.
+class Courier {
+ public:
+  Courier(MPI_Comm communicator, Counters& counters)
+      : communicator_(communicator), counters_(&counters) {}
+
+  /// The memory must stay as it is until the transfer is finished. Empty transfers send nothing.
+  void send(int peer, Purpose purpose, std::vector<Segment> segments);
+  void receive(int peer, Purpose purpose, std::vector<Segment> segments);
+
+  /// Lets MPI move what is under way.
+  void poll();
+  void finish_receives();
+  void finish();
+
+  /// Counts `bytes` more of the rank's memory towards its peak.
+  void hold(long bytes);
+
+ private:
+  struct Chunk {
+    MPI_Request request = MPI_REQUEST_NULL;
+    std::vector<Segment> segments;
+    Buffer staging;
+    std::size_t bytes = 0;
+  };
+
+  struct Transfer {
+    int peer = 0;
+    Purpose purpose = Purpose::Entry;
+    bool is_send = false;
+    std::vector<Segment> segments;
+    std::size_t next = 0;
+    std::deque<Chunk> chunks;
+  };
+
+  void start(Transfer transfer);
+  void post(Transfer& transfer);
+  bool advance();
+  void wait(const std::function<bool()>& is_done);
+
+  MPI_Comm communicator_;
+  Counters* counters_;
+  std::list<Transfer> transfers_;
+  long held_bytes_ = 0;
+};
+
+}  // namespace toroid::runtime

@@ -1,0 +1,131 @@
+#include "runtime/region.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "runtime/environment.h"
+#include "runtime/guard.h"
+
+namespace toroid::runtime {
+namespace {
+
+/// Weighing the plans takes tens of microseconds, so less work than this runs without it.
+constexpr double kTinySeconds = 2e-5;
+
+struct Registry {
+  /// Guards the list, and each region's cache and statistics.
+  std::mutex mutex;
+  std::vector<RegionState*> regions;
+};
+
+Registry& registry() {
+  static Registry* const instance = [] {
+    pthread_atfork([] { registry().mutex.lock(); }, [] { registry().mutex.unlock(); },
+                   [] { registry().mutex.unlock(); });
+    return new Registry;
+  }();
+  return *instance;
+}
+
+Decision decide(const plan::Region& region, const plan::Symbols& sizes, cost::Policy policy) {
+  const Job& job = Job::get();
+  const cost::Choice best =
+      cost::rank_choices(region, sizes, job.machine(), policy, job.settings().grid).front();
+  return {best.plan, plan::Folding(region.plans[best.plan], sizes, best.grid)};
+}
+
+void choose_plans(const plan::Region& region, Preparation& preparation) {
+  const Job& job = Job::get();
+  const cost::Policy policy = job.settings().policy;
+  const int simplest =
+      region.plans.back().strategy == "serial" ? static_cast<int>(region.plans.size()) - 1 : 0;
+  preparation.alone.emplace(simplest, plan::Folding(region.plans[simplest], preparation.sizes, {}));
+  double seconds = 0;
+  for (int phase = 0; phase < std::ssize(region.plans[simplest].phases); ++phase)
+    seconds += preparation.alone->folding.load(phase).seconds;
+
+  if (seconds > kTinySeconds && region.plans.size() > 1)
+    preparation.alone = decide(region, preparation.sizes, cost::Policy::Never);
+  if (policy == cost::Policy::Never ||
+      (policy == cost::Policy::Auto &&
+       (job.machine().ranks == 1 || seconds < job.machine().wake_seconds)))
+    return;
+  Decision together = decide(region, preparation.sizes, policy);
+  if (together.folding.grid().size() > 1 || policy == cost::Policy::Always)
+    preparation.together = std::move(together);
+}
+
+}  // namespace
+
+RegionState::RegionState(const toroid_region& region) : address_(Job::get().address_of(&region)) {
+  if (region.interface_version != TOROID_INTERFACE)
+    fail(std::string(region.file) +
+         " was translated by another version of toroid; translate it again");
+  std::vector<std::string_view> lines;
+  for (const char* const* line = region.plan; *line != nullptr; ++line) lines.emplace_back(*line);
+  plans_ = plan::parse_region(lines);
+  stats_ = {.file_json = region.file,
+            .line = region.line,
+            .strategy = plans_.plans.front().strategy,
+            .grid = "1x1"};
+  stats_.ranks.resize(Job::get().machine().ranks);
+}
+
+RegionState& RegionState::of(toroid_region* region) {
+  const std::atomic_ref state(region->state);
+  if (state.load(std::memory_order_acquire) == nullptr) {
+    const Undisturbed scope;
+    const std::scoped_lock lock(registry().mutex);
+    if (state.load() == nullptr)
+      state.store(registry().regions.emplace_back(new RegionState(*region)));
+  }
+  return *static_cast<RegionState*>(state.load(std::memory_order_acquire));
+}
+
+std::vector<RegionStats> RegionState::all_stats() {
+  const std::scoped_lock lock(registry().mutex);
+  std::vector<RegionStats> all;
+  for (const RegionState* region : registry().regions) all.push_back(region->stats_);
+  return all;
+}
+
+std::shared_ptr<const Preparation> RegionState::prepare(const long* sizes) {
+  const std::size_t count = plans_.sizes.size();
+  if (const std::scoped_lock lock(registry().mutex);
+      last_ && std::equal(sizes, sizes + count, &last_->sizes[0]))
+    return last_;
+
+  const Undisturbed scope;
+  const auto preparation = std::make_shared<Preparation>();
+  std::copy_n(sizes, count, &preparation->sizes[0]);
+  preparation->is_safe = sizes_are_safe(plans_, preparation->sizes);
+  if (preparation->is_safe) {
+    for (const plan::Array& array : plans_.arguments) {
+      const plan::Box footprint = bounding_box(array.touches, preparation->sizes);
+      preparation->footprints.push_back(footprint);
+      preparation->is_doubtful.push_back(
+          array.uncertain && bounding_box(array.valid, preparation->sizes).volume(array.rank()) <
+                                 footprint.volume(array.rank()));
+    }
+    choose_plans(plans_, *preparation);
+  }
+  const std::scoped_lock lock(registry().mutex);
+  return last_ = preparation;
+}
+
+void RegionState::record(const Decision* decision, bool is_distributed,
+                         const std::vector<Counters>& ranks) {
+  const std::scoped_lock lock(registry().mutex);
+  ++stats_.calls;
+  stats_.fallback_calls += decision == nullptr ? 1 : 0;
+  stats_.distributed_calls += is_distributed ? 1 : 0;
+  for (std::size_t rank = 0; rank < ranks.size(); ++rank) stats_.ranks[rank].add(ranks[rank]);
+  if (decision == nullptr || (!is_distributed && stats_.distributed_calls > 0)) return;
+  stats_.strategy = plans_.plans[decision->plan].strategy;
+  stats_.grid = std::to_string(decision->folding.grid().rows) + "x" +
+                std::to_string(decision->folding.grid().columns);
+}
+
+}  // namespace toroid::runtime

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "cost/model.h"
+
+namespace toroid::runtime {
+
+/// The TOROID_* environment variables.
+struct Settings {
+  cost::Policy policy = cost::Policy::Auto;
+  std::optional<plan::Grid> grid;
+  std::string stats_path;
+};
+
+/// Throws std::invalid_argument, with a message for the user, on a value that is not allowed.
+Settings read_settings(int ranks);
+
+}  // namespace toroid::runtime

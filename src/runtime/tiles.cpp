@@ -1,0 +1,207 @@
+#include "runtime/tiles.h"
+
+#include <omp.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "runtime/environment.h"
+
+namespace toroid::runtime {
+namespace {
+
+using plan::Box;
+using plan::Range;
+
+/// More tiles than threads even out uneven work.
+constexpr long kTilesPerThread = 8;
+/// Cuts across rows in memory fall on whole vectors and cache lines.
+constexpr long kContiguousGrain = 32;
+/// A block is split no further than this.
+constexpr long kSmallestSide = 32;
+
+long ceiling(long total, long part) { return (total + part - 1) / part; }
+
+/// Tiles of one size along an axis.
+struct Cut {
+  Range range;
+  long side = 1;
+
+  [[nodiscard]] long count() const { return ceiling(range.size(), side); }
+  [[nodiscard]] Range tile(long index) const {
+    return {range.lo + index * side, std::min(range.hi, range.lo + (index + 1) * side - 1)};
+  }
+  [[nodiscard]] long index_of(long point) const { return (point - range.lo) / side; }
+};
+
+void run_tile(const TileJob& job, const Box& tile) {
+  toroid_block block{};
+  for (int axis = 0; axis < job.phase->axes(); ++axis) {
+    block.lo[axis] = tile.sides[axis].lo;
+    block.hi[axis] = tile.sides[axis].hi;
+  }
+  job.kernel(job.frame, &block);
+}
+
+/// Runs `work` once on each thread, and tells it whether it is on the calling one.
+template <typename Work>
+void on_threads(int threads, const Work& work) {
+  if (threads == 1) {
+    work(true);
+    return;
+  }
+  std::fenv_t environment{};
+  std::fegetenv(&environment);
+  Traces all;
+  {
+    const Undisturbed scope;
+#pragma omp parallel num_threads(threads)
+    {
+      const Traces own = traces_of(environment, [&] { work(omp_get_thread_num() == 0); });
+#pragma omp critical(toroid_traces)
+      all.add(own);
+    }
+  }
+  all.leave();
+}
+
+std::array<Cut, TOROID_MAX_AXES> parallel_cuts(const TileJob& job) {
+  const plan::Phase& phase = *job.phase;
+  std::array<Cut, TOROID_MAX_AXES> cuts{Cut{{0, 0}}, Cut{{0, 0}}, Cut{{0, 0}}};
+  std::array<long, TOROID_MAX_AXES> counts{1, 1, 1};
+  // A rotating axis carries a reduction, so it stays whole.
+  const int axes =
+      phase.kind == plan::Phase::Kind::Modular ? std::min(2, phase.axes()) : phase.axes();
+  const auto size = [&](int axis) { return job.block.sides[axis].size(); };
+  const auto grain = [&](int axis) {
+    return phase.contiguous == axis && size(axis) >= job.threads * kContiguousGrain
+               ? kContiguousGrain
+               : 1;
+  };
+  for (int axis = 0; axis < axes; ++axis)
+    if (phase.tile[axis] > 0) counts[axis] = ceiling(size(axis), phase.tile[axis]);
+
+  const long wanted = job.threads == 1 ? 1 : job.threads * (phase.few_tiles ? 1 : kTilesPerThread);
+  const auto total = [&] { return counts[0] * counts[1]; };
+  if (phase.few_tiles && axes == 2) {
+    // Tiles pack least when they are square, so each prime factor of the threads cuts the longer
+    // side.
+    for (long left = job.threads, factor = 2; left > 1; ++factor)
+      for (; left % factor == 0; left /= factor)
+        if (total() % job.threads != 0)
+          counts[2 * size(0) / counts[0] >= size(1) / counts[1] ? 0 : 1] *= factor;
+  }
+  for (const bool takes_contiguous : {false, true})
+    for (int axis = 0; axis < axes; ++axis)
+      if ((phase.contiguous == axis) == takes_contiguous &&
+          total() < (takes_contiguous ? job.threads : wanted))
+        counts[axis] = std::min(size(axis), counts[axis] * ceiling(wanted, total()));
+
+  for (int axis = 0; axis < phase.axes(); ++axis)
+    cuts[axis] = {job.block.sides[axis],
+                  ceiling(ceiling(size(axis), counts[axis]), grain(axis)) * grain(axis)};
+  return cuts;
+}
+
+void run_parallel(const TileJob& job) {
+  const std::array<Cut, TOROID_MAX_AXES> cuts = parallel_cuts(job);
+  const long count = cuts[0].count() * cuts[1].count();
+  std::atomic<long> next = 0;
+  on_threads(static_cast<int>(std::min<long>(job.threads, count)), [&](bool is_caller) {
+    for (long index = next++; index < count; index = next++) {
+      Box tile = job.block;
+      tile.sides[0] = cuts[0].tile(index / cuts[1].count());
+      tile.sides[1] = cuts[1].tile(index % cuts[1].count());
+      run_tile(job, tile);
+      if (is_caller && job.poll) job.poll();
+    }
+  });
+}
+
+/// Threads take rows of tiles in order, and each stays behind the row before it.
+void run_wavefront(const TileJob& job, const Box& slab) {
+  const int across = job.phase->axes() - 1;
+  const int down = across - 1;
+  const auto cut = [&](int axis) {
+    const long balanced = job.threads == 1 ? slab.sides[axis].size()
+                                           : ceiling(slab.sides[axis].size(), 4L * job.threads);
+    return Cut{slab.sides[axis],
+               std::min(job.phase->tile[axis], ceiling(balanced, kSmallestSide) * kSmallestSide)};
+  };
+  const Cut rows = cut(down);
+  const Cut columns = cut(across);
+  // The number of columns that are finished in a row and in all rows before it.
+  std::vector<std::atomic<long>> finished(rows.count());
+  std::atomic<long> next = 0;
+  on_threads(static_cast<int>(std::min<long>(job.threads, rows.count())), [&](bool is_caller) {
+    for (long row = next++; row < rows.count(); row = next++) {
+      const auto advance = [&](long column, const Box* tile) {
+        while (row > 0 && finished[row - 1].load(std::memory_order_acquire) <= column)
+          sched_yield();
+        if (tile != nullptr) run_tile(job, *tile);
+        finished[row].store(column + 1, std::memory_order_release);
+        if (is_caller && job.poll) job.poll();
+      };
+      Box tile = slab;
+      tile.sides[down] = rows.tile(row);
+      if (const Box busy = plan::bounding_box(job.phase->extent, *job.symbols, tile); !busy.empty)
+        for (long column = columns.index_of(busy.sides[across].lo);
+             column <= columns.index_of(busy.sides[across].hi); ++column) {
+          tile.sides[across] = columns.tile(column);
+          advance(column, &tile);
+        }
+      advance(columns.count() - 1, nullptr);
+    }
+  });
+}
+
+void run_pipeline(const TileJob& job) {
+  if (job.phase->axes() == 2) {
+    run_wavefront(job, job.block);
+    return;
+  }
+  const Cut slabs{job.block.sides[0], job.phase->tile[0]};
+  for (long index = 0; index < slabs.count(); ++index) {
+    Box slab = job.block;
+    slab.sides[0] = slabs.tile(index);
+    slab = plan::bounding_box(job.phase->extent, *job.symbols, slab);
+    if (!slab.empty) run_wavefront(job, slab);
+  }
+}
+
+}  // namespace
+
+void run_tiles(const TileJob& job) {
+  const plan::Phase& phase = *job.phase;
+  bool is_one_tile = job.threads == 1 || phase.axes() == 0;
+  for (int axis = 0; axis < phase.axes(); ++axis)
+    is_one_tile =
+        is_one_tile && (phase.tile[axis] == 0 || job.block.sides[axis].size() <= phase.tile[axis]);
+  if (is_one_tile)
+    run_tile(job, job.block);
+  else if (phase.kind == plan::Phase::Kind::Pipeline)
+    run_pipeline(job);
+  else
+    run_parallel(job);
+}
+
+}  // namespace toroid::runtime
+
+int toroid_split(toroid_kernel* kernel, const toroid_frame* frame, const toroid_block* block,
+                 int axes) {
+  using toroid::runtime::kSmallestSide;
+  int longest = axes - 1;
+  const auto size = [&](int axis) { return block->hi[axis] - block->lo[axis] + 1; };
+  for (int axis = axes - 2; axis >= 0; --axis)
+    if (size(axis) > size(longest)) longest = axis;
+  if (size(longest) <= kSmallestSide) return 0;
+  const long half = toroid::runtime::ceiling(size(longest) / 2, kSmallestSide) * kSmallestSide;
+  toroid_block part = *block;
+  part.hi[longest] = block->lo[longest] + half - 1;
+  kernel(frame, &part);
+  part.lo[longest] = part.hi[longest] + 1;
+  part.hi[longest] = block->hi[longest];
+  kernel(frame, &part);
+  return 1;
+}

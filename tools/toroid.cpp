@@ -1,0 +1,108 @@
+// The translator: toroid IN -o OUT [options] [-- compiler flags]
+
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/InitLLVM.h>
+#include <llvm/Support/WithColor.h>
+
+#include <algorithm>
+#include <span>
+
+#include "driver/installation.h"
+#include "driver/translate.h"
+
+namespace {
+
+namespace cl = llvm::cl;
+
+constexpr const char* kOverview =
+    "turns the loops between '#pragma scop' and '#pragma endscop' into an MPI program\n\n"
+    "  toroid IN -o OUT [options] [-- compiler flags]\n\n"
+    "  Give the flags that the file is compiled with, such as -I, -D and -std, after '--'.\n"
+    "  toroid-cc and toroid-c++ translate, compile and link in one step.\n";
+
+struct CommandLine {
+  cl::OptionCategory category{"toroid options"};
+  cl::opt<std::string> input{cl::Positional, cl::Required, cl::desc("IN"), cl::cat(category)};
+  cl::opt<std::string> output{
+      "o", cl::value_desc("OUT"), cl::cat(category),
+      cl::desc("Write the translated source to OUT; '-' is standard output")};
+  cl::opt<std::string> database{"p", cl::value_desc("DIR"), cl::cat(category),
+                                cl::desc("Take the compiler flags from DIR/compile_commands.json")};
+  cl::opt<std::string> strategy{"strategy", cl::value_desc("NAME"), cl::cat(category),
+                                cl::desc("Use only partition, exchange, pipeline, ring or cannon")};
+  cl::opt<bool> explain{
+      "explain", cl::cat(category),
+      cl::desc("Print each region's dependences, candidates, estimated costs and choice")};
+  cl::opt<bool> strict{"strict", cl::cat(category),
+                       cl::desc("Make a region that stays sequential an error")};
+  cl::opt<bool> reassociate{"reassociate", cl::cat(category),
+                            cl::desc("Allow floating-point sums to change their order")};
+};
+
+int translate(const CommandLine& command, const std::vector<std::string>& given_flags,
+              const char* program) {
+  const toroid::Options options{command.strategy, command.reassociate, command.strict,
+                                command.explain};
+  if (command.strategy.getNumOccurrences() > 0) toroid::check_strategy(options.strategy);
+  llvm::sys::fs::file_status status;
+  if (const std::error_code error = llvm::sys::fs::status(command.input, status))
+    throw std::runtime_error("cannot read '" + command.input + "': " + error.message());
+  if (llvm::sys::fs::is_directory(status))
+    throw std::runtime_error("'" + command.input + "' is a directory");
+  if (command.output.empty() && !options.explain)
+    throw std::runtime_error("no output file; give one with -o");
+  if (llvm::sys::fs::equivalent(command.input, command.output))
+    throw std::runtime_error("the output '" + command.output + "' is the input file");
+
+  std::vector<std::string> flags;
+  if (!command.database.empty()) flags = toroid::recorded_flags(command.database, command.input);
+  flags.insert(flags.end(), given_flags.begin(), given_flags.end());
+  flags.insert(flags.end(), {"-idirafter", toroid::find_installation(program).include});
+  const std::optional<toroid::SourceFile> source = toroid::read_source(command.input, flags);
+  if (!source) return 1;
+
+  toroid::Diagnostics diagnostics(llvm::errs());
+  const toroid::TranslatedFile result =
+      toroid::translate_file(*source, command.input, options, diagnostics);
+  (command.output == "-" ? llvm::errs() : llvm::outs()) << result.explanation;
+  if (diagnostics.has_errors()) return 1;
+  if (command.output.empty()) return 0;
+  // This writes a temporary file and renames it, so a failure leaves the old output whole.
+  llvm::Error written = llvm::writeToOutput(command.output, [&](llvm::raw_ostream& out) {
+    (out << result.text).flush();
+    auto* file = dynamic_cast<llvm::raw_fd_ostream*>(&out);
+    const std::error_code error = file != nullptr ? file->error() : std::error_code();
+    if (error) file->clear_error();
+    return llvm::errorCodeToError(error);
+  });
+  if (written)
+    throw std::runtime_error("cannot write '" + command.output +
+                             "': " + llvm::toString(std::move(written)));
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, const char** argv) {
+  llvm::setBugReportMsg("toroid crashed. Please report it, with the input file.\n");
+  const llvm::InitLLVM llvm_state(argc, argv);
+  const std::span<const char*> words(argv, argc);
+  const auto dashes = std::ranges::find(words, std::string_view("--"));
+  const std::vector<std::string> flags(dashes == words.end() ? dashes : dashes + 1, words.end());
+
+  // The shared LLVM library registers thousands of options of its own.
+  for (const auto& entry : llvm::to_vector(llvm::make_second_range(cl::getRegisteredOptions())))
+    if (!llvm::is_contained({"help", "h", "version"}, entry->ArgStr)) entry->removeArgument();
+  CommandLine command;  // NOLINT(misc-const-correctness): the parser writes to it.
+  cl::SetVersionPrinter([](llvm::raw_ostream& out) { out << "toroid " TOROID_VERSION "\n"; });
+  if (!cl::ParseCommandLineOptions(static_cast<int>(dashes - words.begin()), argv, kOverview,
+                                   &llvm::errs()))
+    return 1;
+  try {
+    return translate(command, flags, argv[0]);
+  } catch (const std::exception& problem) {
+    llvm::WithColor::error(llvm::errs(), "toroid") << problem.what() << "\n";
+    return 1;
+  }
+}
