@@ -41,6 +41,7 @@ find_library(TOROID_GMP gmp REQUIRED)
 add_library(toroid_llvm INTERFACE)
 target_include_directories(toroid_llvm SYSTEM INTERFACE ${llvm_includedir})
 target_link_libraries(toroid_llvm INTERFACE ${TOROID_LLVM})
+target_compile_definitions(toroid_llvm INTERFACE TOROID_VERSION="${PROJECT_VERSION}")
 
 add_library(toroid_commands STATIC driver/compiler_command.cpp driver/installation.cpp driver/process.cpp)
 target_include_directories(toroid_commands PUBLIC .)
@@ -59,7 +60,7 @@ file(GLOB stage_sources CONFIGURE_DEPENDS
 add_library(toroid_compiler STATIC ${stage_sources} $<TARGET_OBJECTS:toroid_frontend>
   cost/instance.cpp driver/diagnostics.cpp driver/options.cpp driver/region.cpp driver/translate.cpp)
 target_precompile_headers(toroid_compiler PRIVATE <isl/cpp.h> <algorithm> <map> <set> <llvm/ADT/StringExtras.h>)
-target_compile_definitions(toroid_compiler PUBLIC TOROID_VERSION="${PROJECT_VERSION}")
+
 # libLLVM exports Polly's own isl, which stores integers differently. Ours is linked statically,
 # ahead of it, and hidden from it.
 target_link_libraries(toroid_compiler PUBLIC toroid_plan ${TOROID_ISL} ${TOROID_GMP} ${TOROID_CLANG_CPP} toroid_llvm)

@@ -11,5 +11,9 @@ endfunction()
 add_compiler_driver(toroid_cc toroid-cc false)
 add_compiler_driver(toroid_cxx toroid-c++ true)
 
+add_executable(toroid-bench bench.cpp)
+target_link_libraries(toroid-bench PRIVATE toroid_commands)
+add_dependencies(toroid-bench toroid_cc toroid_cxx)
+
 set_target_properties(toroid toroid_cc toroid_cxx PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS toroid toroid_cc toroid_cxx RUNTIME DESTINATION bin)

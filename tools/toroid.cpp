@@ -1,6 +1,5 @@
 // The translator: toroid IN -o OUT [options] [-- compiler flags]
 
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/InitLLVM.h>
 #include <llvm/Support/WithColor.h>
@@ -8,6 +7,7 @@
 #include <algorithm>
 #include <span>
 
+#include "driver/command_line.h"
 #include "driver/installation.h"
 #include "driver/translate.h"
 
@@ -22,21 +22,19 @@ constexpr const char* kOverview =
     "  toroid-cc and toroid-c++ translate, compile and link in one step.\n";
 
 struct CommandLine {
-  cl::OptionCategory category{"toroid options"};
-  cl::opt<std::string> input{cl::Positional, cl::Required, cl::desc("IN"), cl::cat(category)};
+  cl::opt<std::string> input{cl::Positional, cl::Required, cl::desc("IN")};
   cl::opt<std::string> output{
-      "o", cl::value_desc("OUT"), cl::cat(category),
+      "o", cl::value_desc("OUT"),
       cl::desc("Write the translated source to OUT; '-' is standard output")};
-  cl::opt<std::string> database{"p", cl::value_desc("DIR"), cl::cat(category),
+  cl::opt<std::string> database{"p", cl::value_desc("DIR"),
                                 cl::desc("Take the compiler flags from DIR/compile_commands.json")};
-  cl::opt<std::string> strategy{"strategy", cl::value_desc("NAME"), cl::cat(category),
+  cl::opt<std::string> strategy{"strategy", cl::value_desc("NAME"),
                                 cl::desc("Use only partition, exchange, pipeline, ring or cannon")};
   cl::opt<bool> explain{
-      "explain", cl::cat(category),
+      "explain",
       cl::desc("Print each region's dependences, candidates, estimated costs and choice")};
-  cl::opt<bool> strict{"strict", cl::cat(category),
-                       cl::desc("Make a region that stays sequential an error")};
-  cl::opt<bool> reassociate{"reassociate", cl::cat(category),
+  cl::opt<bool> strict{"strict", cl::desc("Make a region that stays sequential an error")};
+  cl::opt<bool> reassociate{"reassociate",
                             cl::desc("Allow floating-point sums to change their order")};
 };
 
@@ -91,16 +89,11 @@ int main(int argc, const char** argv) {
   const auto dashes = std::ranges::find(words, std::string_view("--"));
   const std::vector<std::string> flags(dashes == words.end() ? dashes : dashes + 1, words.end());
 
-  // The shared LLVM library registers thousands of options of its own.
-  for (const auto& entry : llvm::to_vector(llvm::make_second_range(cl::getRegisteredOptions())))
-    if (!llvm::is_contained({"help", "h", "version"}, entry->ArgStr)) entry->removeArgument();
-  CommandLine command;  // NOLINT(misc-const-correctness): the parser writes to it.
-  cl::SetVersionPrinter([](llvm::raw_ostream& out) { out << "toroid " TOROID_VERSION "\n"; });
-  if (!cl::ParseCommandLineOptions(static_cast<int>(dashes - words.begin()), argv, kOverview,
-                                   &llvm::errs()))
-    return 1;
+  const auto command = toroid::parse_command_line<CommandLine>(
+      static_cast<int>(dashes - words.begin()), argv, kOverview);
+  if (!command) return 1;
   try {
-    return translate(command, flags, argv[0]);
+    return translate(*command, flags, argv[0]);
   } catch (const std::exception& problem) {
     llvm::WithColor::error(llvm::errs(), "toroid") << problem.what() << "\n";
     return 1;

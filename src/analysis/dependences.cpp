@@ -49,12 +49,11 @@ Dependences analyse_dependences(const Scop& scop) {
   const isl::union_map reads = accesses_of(scop, false);
   const isl::union_map writes = accesses_of(scop, true);
   const isl::union_flow flow = dataflow(reads, writes, order);
-  const isl::union_map overwrites = isl::union_access_info(writes)
-                                        .set_must_source(writes)
-                                        .set_may_source(reads)
-                                        .set_schedule_map(order)
-                                        .compute_flow()
-                                        .may_dependence();
+  // With time reversed, the last write before an access is the next one after it.
+  const isl::union_map overwrites =
+      dataflow(reads.unite(writes), writes, sequential_order(scop, true))
+          .must_dependence()
+          .reverse();
 
   return {flow.full_must_dependence(), flow.may_no_source().coalesce(),
           as_edges(scop, flow.must_dependence().unite(overwrites).coalesce())};

@@ -57,9 +57,11 @@ void add_scratch(Signature& signature, Code& setup, const Variable& variable,
     signature.add("const long " + first, first);
     signature.add("const long " + stride, stride);
   }
-  signature.add(type + " *__restrict " + variable.name, "(" + type + " *)toroid_scratch(" +
-                                                            std::to_string(slot) + ", " + elements +
-                                                            " * sizeof(" + type + "))");
+  signature.add(type + " *__restrict " + variable.name,
+                "(" + type + " *)toroid_scratch(" + std::to_string(slot) + ", " +
+                    parenthesised(print_condition(scratch.bounds.front().first.domain().coalesce(),
+                                                  context)) +
+                    " ? " + elements + " * sizeof(" + type + ") : 0)");
 }
 
 void print_task(Code& code, Definitions& definitions, const Scop& scop, const Kernel& kernel,
@@ -102,9 +104,11 @@ std::string define_kernel(Definitions& definitions, const Scop& scop, const Phas
     for (const std::string bound : {"lo", "hi"})
       add_symbol(bound + std::to_string(axis), "block->" + bound, axis);
   if (phase.axes() > 0)
-    for (const isl::set& blocks : kernel.ragged)
-      setup.add("if (" + parenthesised(print_condition(blocks, kernel.context)) +
-                " && toroid_split(@, frame, block, " + std::to_string(phase.axes()) + ")) return;");
+    for (const auto& [busy, boxed] : kernel.ragged)
+      setup.add("if ($busy && !$boxed && toroid_split(@, frame, block, $axes)) return;",
+                {{"busy", parenthesised(print_condition(busy, kernel.context))},
+                 {"boxed", parenthesised(print_condition(boxed, kernel.context.intersect(busy)))},
+                 {"axes", std::to_string(phase.axes())}});
 
   Code body;
   int slot = 0;

@@ -30,7 +30,11 @@ Printed print(const isl::ast_expr& expr) {
   }
   const auto operation = expr.as<isl::ast_expr_op>();
   const auto binary = [&](const std::string& symbol, int precedence) {
-    const int left = precedence >= kSum ? precedence : precedence + 1;
+    const bool continues =
+        operation.arg(0).isa<isl::ast_expr_op>() &&
+        isl_ast_expr_op_get_type(operation.arg(0).get()) == isl_ast_expr_op_get_type(expr.get());
+    const int left =
+        precedence >= kSum || (precedence == kLogical && continues) ? precedence : precedence + 1;
     return Printed{at_least(operation.arg(0), left) + " " + symbol + " " +
                        at_least(operation.arg(1), precedence + 1),
                    precedence};

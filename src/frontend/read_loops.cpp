@@ -136,7 +136,9 @@ void Reader::finish_loop(Node loop, const clang::Expr* test, Statements body) {
   {
     const Setting deeper(loop_depth_, loop_depth_ + 1);
     const Setting into(output_, &loop.body);
+    settled_.insert(loop.target->id);
     run(body);
+    settled_.erase(loop.target->id);
   }
   std::set<std::int64_t> changing = assigned_in(loop.body);
   if (changing.contains(loop.target->id))

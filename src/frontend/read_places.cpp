@@ -315,9 +315,13 @@ Place Reader::stable(Place place) {
 }
 
 ExprPtr Reader::snapshot(const ExprPtr& value) {
-  if (!any_node(value, [](const Expr& node) { return node.op == Op::Load; })) return value;
+  if (!any_node(value, [&](const Expr& node) {
+        return node.op == Op::Load && !settled_.contains(node.id);
+      }))
+    return value;
   ExprPtr copy = table_.load(new_local("held"), value->type);
   output_->push_back(assignment(here(), copy, value));
+  settled_.insert(copy->id);
   return copy;
 }
 

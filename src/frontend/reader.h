@@ -122,6 +122,8 @@ class Reader {
   std::map<const clang::FunctionDecl*, UseMap> uses_;
   /// The value of each pointer or reference inside a local object, by object and offset.
   std::map<std::pair<int, std::int64_t>, Place> held_pointers_;
+  /// The variables that keep their value from here on: snapshots, and the counters of open loops.
+  std::set<std::int64_t> settled_;
   Block* output_ = &program_.body;
   clang::SourceLocation position_;
   int loop_depth_ = 0;

@@ -5,6 +5,8 @@
 namespace toroid {
 namespace {
 
+constexpr int kThinBox = 3;
+
 isl::set broken_dependences(const Instances& instances, const std::vector<Edge>& edges,
                             int statement, const Contraction& contraction) {
   isl::set blocks = isl::set::empty(instances.at(statement).params().space());
@@ -28,22 +30,25 @@ isl::set broken_dependences(const Instances& instances, const std::vector<Edge>&
 
 }  // namespace
 
-BoxedContraction box_contraction(const Instances& instances, const std::vector<Edge>& edges,
-                                 int statement, const Contraction& contraction) {
+std::optional<BoxedContraction> box_contraction(const Instances& instances,
+                                                const std::vector<Edge>& edges, int statement,
+                                                const Contraction& contraction) {
   const isl::set& points = instances.at(statement);
   std::vector<int> sides = contraction.summed;
   sides.insert(sides.end(), {contraction.rows, contraction.columns});
 
-  // { corner -> point }, where a corner has 0 for each side of the box.
-  isl_map* related = isl_map_universe(points.space().map_from_set().release());
-  for (int level = 0; level < poly::dimensions(points); ++level)
-    related = std::ranges::count(sides, level) > 0
-                  ? isl_map_fix_si(related, isl_dim_in, level, 0)
-                  : isl_map_equate(related, isl_dim_in, level, isl_dim_out, level);
-  isl::map box = isl::manage(related);
+  // { any point -> the points of its box }; the corner with 0 for each side stands for the box.
+  isl::map box = isl::map::universe(points.space().map_from_set());
+  isl::set corners = isl::set::universe(points.space());
+  for (int level = 0; level < poly::dimensions(points); ++level) {
+    if (std::ranges::count(sides, level) > 0)
+      corners = isl::manage(isl_set_fix_si(corners.release(), isl_dim_set, level, 0));
+    else
+      box = isl::manage(isl_map_equate(box.release(), isl_dim_in, level, isl_dim_out, level));
+  }
   const isl::map members = box.intersect_range(points);
 
-  Task task{statement, members.domain().coalesce(), {}, contraction, {}};
+  Task task{statement, members.domain().intersect(corners).coalesce(), {}, contraction, {}};
   for (const int level : sides) {
     const isl::map counter = poly::variable(points, level).as_map();
     const isl::pw_aff first = members.apply_range(counter).lexmin_pw_multi_aff().at(0).coalesce();
@@ -54,8 +59,19 @@ BoxedContraction box_contraction(const Instances& instances, const std::vector<E
     task.box.emplace(level, std::pair(first, last));
   }
   const isl::set holes = box.subtract(members).wrap().params();
-  return {task,
-          holes.unite(broken_dependences(instances, edges, statement, contraction)).coalesce()};
+  const isl::set exceptions =
+      holes.unite(broken_dependences(instances, edges, statement, contraction));
+  if (exceptions.is_empty()) return BoxedContraction{task, {}};
+
+  // Thin boxes escape in many special ways, which would only make the test for a box longer.
+  isl::set wide = task.instances;
+  for (const int side : {contraction.rows, contraction.columns, contraction.summed.front()})
+    wide = wide.intersect(
+        task.box.at(side).first.add_constant(kThinBox).le_set(task.box.at(side).second));
+  const isl::set suitable = wide.params().coalesce().subtract(exceptions).coalesce();
+  if (suitable.is_empty()) return {};
+  task.instances = task.instances.intersect_params(suitable).coalesce();
+  return BoxedContraction{task, suitable};
 }
 
 }  // namespace toroid

@@ -197,15 +197,10 @@ class Scheduler {
   std::optional<Subtree> schedule_contraction(const Instances& instances,
                                               const std::vector<Edge>& edges, int statement,
                                               const Contraction& contraction, int level) {
-    auto [task, exceptions] = box_contraction(instances, edges, statement, contraction);
-    const isl::set busy = instances.at(statement).params();
-    const isl::set suitable = exceptions.complement().coalesce();
-    // Only blocks with a side of 1 would qualify, if no wide one does.
-    isl::set wide = task.instances.intersect_params(suitable);
-    for (const int side : {contraction.rows, contraction.columns, contraction.summed.front()})
-      if (scop_->statements[statement].typical_extents[side] > 1)
-        wide = wide.intersect(task.box.at(side).first.lt_set(task.box.at(side).second));
-    if (wide.is_empty()) return {};
+    const std::optional<BoxedContraction> boxed =
+        box_contraction(instances, edges, statement, contraction);
+    if (!boxed) return {};
+    const std::optional<isl::set>& blocks = boxed->blocks;
 
     for (const auto& [variable, users] : users_by_variable(*scop_, statements_of(instances)))
       if (users.front() <= statement && statement <= users.back())
@@ -216,17 +211,16 @@ class Scheduler {
     const auto add_part = [&](const Instances& part, bool tuned) {
       if (!part.empty()) parts.push_back(schedule(part, level, {tuned, {}}));
     };
-    const std::optional<isl::set> blocks =
-        exceptions.is_empty() ? std::nullopt : std::optional(suitable);
+
     add_part(subset(instances, [&](int other) { return other < statement; }, blocks), true);
-    task.instances = task.instances.intersect_params(suitable);
-    parts.push_back(add_task(task));
+    parts.push_back(add_task(boxed->task));
     for (auto loop = contraction.batch.rbegin(); loop != contraction.batch.rend(); ++loop)
       parts.back() = loop_over(parts.back(), *loop, false, LoopKind::Outer);
     add_part(subset(instances, [&](int other) { return other > statement; }, blocks), true);
     if (blocks) {
-      ragged_.push_back(exceptions.intersect(busy));
-      add_part(subset(instances, [](int) { return true; }, exceptions), false);
+      ragged_.push_back({instances.at(statement).params().coalesce(), *blocks});
+      parts = {when(*blocks, sequence(parts)),
+               when(blocks->complement(), schedule(instances, level, {false, {}}))};
     }
     paces_[statement] = Pace::RegisterTile;
     return sequence(parts);
@@ -279,13 +273,9 @@ class Scheduler {
           elements = elements ? elements->unite(touched).coalesce() : touched;
         }
     if (!elements) return;
-    const auto total = [](const isl::pw_aff& bound) {
-      return bound.union_add(isl::pw_aff(isl::aff::zero_on_domain(bound.domain().space()))
-                                 .subtract_domain(bound.domain()));
-    };
     for (const int position : positions)
-      scratch.bounds.emplace_back(total(poly::lowest(*elements, position)),
-                                  total(poly::highest(*elements, position)));
+      scratch.bounds.emplace_back(poly::lowest(*elements, position),
+                                  poly::highest(*elements, position));
   }
 
   const Scop* scop_;
@@ -294,7 +284,7 @@ class Scheduler {
   std::map<std::string, Task> tasks_;
   std::map<int, Scratch> scratch_;
   std::map<int, Pace> paces_;
-  std::vector<isl::set> ragged_;
+  std::vector<Ragged> ragged_;
 };
 
 }  // namespace

@@ -36,6 +36,13 @@ struct Scratch {
   std::vector<std::pair<isl::pw_aff, isl::pw_aff>> bounds;
 };
 
+/// The blocks that hold part of a contraction, and those in which it is a whole box. The halves of
+/// any other may do better.
+struct Ragged {
+  isl::set busy;
+  isl::set boxed;
+};
+
 /// The code of one phase for any block, with bounds lo0, hi0, ... at time t0, t1, ...
 struct Kernel {
   /// Innermost loops without dependences stand under a mark.
@@ -44,9 +51,7 @@ struct Kernel {
   std::map<std::string, Task> tasks;
   std::map<int, Scratch> scratch;
   std::map<int, Pace> paces;
-  /// The blocks that hold part of a contraction but not a whole box of it. Their halves may do
-  /// better.
-  std::vector<isl::set> ragged;
+  std::vector<Ragged> ragged;
 };
 
 /// Orders the instances of a block for one thread: contractions become register tiles, and the

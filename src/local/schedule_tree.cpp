@@ -16,6 +16,12 @@ Subtree sequence(const std::vector<Subtree>& parts) {
   return whole;
 }
 
+Subtree when(const isl::set& parameters, const Subtree& body) {
+  const isl::union_set instances = body.schedule.domain().intersect_params(parameters);
+  return {isl::manage(isl_schedule_intersect_domain(body.schedule.copy(), instances.copy())),
+          body.leaves};
+}
+
 Subtree loop_over(const Subtree& body, int position, bool counts_down, LoopKind kind) {
   std::optional<isl::union_pw_aff> counter;
   for (const isl::set& instances : body.leaves) {

@@ -15,6 +15,9 @@ Subtree leaf(const isl::set& instances);
 /// Requires at least one part.
 Subtree sequence(const std::vector<Subtree>& parts);
 
+/// `body`, for these values of the parameters only. The code tests them once, outside its loops.
+Subtree when(const isl::set& parameters, const Subtree& body);
+
 enum class LoopKind : std::uint8_t {
   Outer,
   Innermost,    ///< Split where its statements' ranges differ, so that its body tests nothing.

@@ -38,38 +38,40 @@ System forward_edges(const Unknowns& unknowns, const std::vector<Edge>& edges) {
   return system;
 }
 
-/// The least solution that is not negative, by the sum of `weights` and then in order.
-std::optional<poly::Row> minimise(isl::ctx context, System system, const poly::Row& weights) {
-  const auto count = static_cast<unsigned>(weights.size());
-  for (unsigned at = 0; at < count; ++at) {
+/// The least solution that is not negative: by each of `objectives`, and then by each unknown.
+std::optional<poly::Row> minimise(isl::ctx context, System system, const poly::Matrix& objectives) {
+  const auto count = static_cast<int>(objectives.front().size());
+  for (int at = 0; at < count; ++at) {
     system.inequalities.emplace_back(count + 1);
     system.inequalities.back()[at] = 1;
   }
-  system.equalities.push_back(weights);
-  system.equalities.back().push_back(0);
-  // The objective is a new first variable.
-  const auto to_isl = [&](const poly::Matrix& rows, bool defines_objective) {
-    isl_mat* matrix = isl_mat_alloc(context.get(), rows.size(), count + 2);
-    for (int row = 0; std::cmp_less(row, rows.size()); ++row) {
-      matrix = isl_mat_set_element_si(matrix, row, 0,
-                                      defines_objective && &rows[row] == &rows.back() ? -1 : 0);
-      for (int at = 0; std::cmp_less_equal(at, count); ++at)
-        matrix = isl_mat_set_element_val(matrix, row, at + 1,
-                                         isl::val(context, rows[row][at]).release());
-    }
+  const auto to_isl = [&](const poly::Matrix& rows) {
+    isl_mat* matrix = isl_mat_alloc(context.get(), rows.size(), count + 1);
+    for (int row = 0; std::cmp_less(row, rows.size()); ++row)
+      for (int at = 0; at <= count; ++at)
+        matrix =
+            isl_mat_set_element_val(matrix, row, at, isl::val(context, rows[row][at]).release());
     return matrix;
   };
-  const isl::set best =
-      isl::manage(isl_basic_set_from_constraint_matrices(
-                      isl_space_set_alloc(context.get(), 0, count + 1),
-                      to_isl(system.equalities, true), to_isl(system.inequalities, false),
-                      isl_dim_set, isl_dim_div, isl_dim_param, isl_dim_cst))
-          .lexmin();
-  if (best.is_empty()) return {};
-  const isl::multi_val point = best.sample_point().multi_val();
-  poly::Row solution;
-  for (int at = 1; std::cmp_less_equal(at, count); ++at)
-    solution.push_back(poly::to_integer(point.at(at)));
+  isl::set solutions = isl::manage(isl_basic_set_from_constraint_matrices(
+      isl_space_set_alloc(context.get(), 0, count), to_isl(system.equalities),
+      to_isl(system.inequalities), isl_dim_set, isl_dim_div, isl_dim_param, isl_dim_cst));
+  if (solutions.is_empty()) return {};
+
+  // isl's lexmin adds cuts, and on these systems it can add them for seconds.
+  const auto settle = [&](const isl::aff& objective) {
+    const std::int64_t least = poly::to_integer(solutions.min_val(objective));
+    solutions = solutions.intersect(objective.eq_set(poly::constant(solutions, least)));
+    return least;
+  };
+  for (const poly::Row& weights : objectives) {
+    isl::aff sum = poly::constant(solutions, 0);
+    for (int at = 0; at < count; ++at)
+      sum = sum.add(poly::variable(solutions, at).scale(weights[at]));
+    settle(sum);
+  }
+  poly::Row solution(count);
+  for (int at = 0; at < count; ++at) solution[at] = settle(poly::variable(solutions, at));
   return solution;
 }
 
@@ -83,9 +85,11 @@ Coordinates find_band(const Scop& scop, const Group& group, const std::vector<Ed
 
   // Unknowns are not negative, so a loop that counts down is taken mirrored.
   poly::Row signs(unknowns.count(), 1);
-  poly::Row weights(unknowns.count(), kMaxSkew * kMaxSkew);
+  // Skews come first, and shifts second.
+  poly::Matrix objectives{poly::Row(unknowns.count(), 1), poly::Row(unknowns.count(), 0)};
   for (const int statement : group) {
-    weights[unknowns.of_constant(statement)] = 1;
+    std::swap(objectives[0][unknowns.of_constant(statement)],
+              objectives[1][unknowns.of_constant(statement)]);
     for (int level = 0; level < scop.statements[statement].depth(); ++level)
       if (scop.statements[statement].loops[level].counts_down)
         signs[unknowns.of_counter(statement, level)] = -1;
@@ -117,7 +121,16 @@ Coordinates find_band(const Scop& scop, const Group& group, const std::vector<Ed
         bound(system.equalities, unknowns.of_parameter(statement, at), 0);
       bound(system.inequalities, unknowns.of_constant(statement), kMaxSkew * kMaxSkew);
     }
-    std::optional<poly::Row> solution = minimise(scop.context.ctx(), system, weights);
+    // A lighter statement in the same loop should follow it, though constant bounds may not force
+    // that.
+    System aligned = system;
+    const int lead_loop = free_loops(scop, heavy.front(), depth)[axis];
+    for (const int statement : group)
+      if (common_depth(scop, {heavy.front(), statement}) > lead_loop &&
+          std::ranges::count(free_loops(scop, statement, depth), lead_loop) > 0)
+        bound(aligned.equalities, unknowns.of_counter(statement, lead_loop), 1);
+    std::optional<poly::Row> solution = minimise(scop.context.ctx(), aligned, objectives);
+    if (!solution) solution = minimise(scop.context.ctx(), system, objectives);
     if (!solution) break;
     mirror(*solution);
     for (const int statement : group)

@@ -15,8 +15,8 @@ std::string unreserved_name(std::string_view wanted) {
   }
   static const llvm::Regex reserved(
       "^([0-9].*|(c|t|x|e|lo|hi|to_lo|to_hi)[0-9]+(_end)?|.*_(stride|first)[0-9]*|frame|block|"
-      "(toroid|TOROID).*|)$");
-  if (!reserved.match(name)) return name;
+      "(toroid|TOROID).*)$");
+  if (!name.empty() && !reserved.match(name)) return name;
   return "v_" + name + (name.empty() ? "" : "_");
 }
 
