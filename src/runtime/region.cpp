@@ -31,8 +31,9 @@ Registry& registry() {
 
 Decision decide(const plan::Region& region, const plan::Symbols& sizes, cost::Policy policy) {
   const Job& job = Job::get();
-  const cost::Choice best =
-      cost::rank_choices(region, sizes, job.machine(), policy, job.settings().grid).front();
+  const std::vector<cost::Choice> choices =
+      cost::rank_choices(region, sizes, job.machine(), policy, job.settings().grid);
+  const cost::Choice& best = choices[job.settings().plan.value_or(0) % choices.size()];
   return {best.plan, plan::Folding(region.plans[best.plan], sizes, best.grid)};
 }
 

@@ -41,6 +41,11 @@ Settings read_settings(int ranks) {
                                 "' is not one of auto, always and never");
   if (const std::string grid = variable("TOROID_GRID"); !grid.empty())
     settings.grid = parse_grid(grid, ranks);
+  if (const std::string plan = variable("TOROID_PLAN"); !plan.empty()) {
+    if (plan.size() > 6 || plan.find_first_not_of("0123456789") != std::string::npos)
+      throw std::invalid_argument("TOROID_PLAN='" + plan + "' is not a number");
+    settings.plan = plan::to_number(plan);
+  }
   // The program may change its directory before it ends.
   if (const std::string path = variable("TOROID_STATS"); !path.empty())
     settings.stats_path = std::filesystem::absolute(path);

@@ -11,6 +11,8 @@ struct Settings {
   cost::Policy policy = cost::Policy::Auto;
   std::optional<plan::Grid> grid;
   std::string stats_path;
+  /// For tests and benchmarks: take the plan at this place in the cost model's ranking.
+  std::optional<long> plan;
 };
 
 /// Throws std::invalid_argument, with a message for the user, on a value that is not allowed.
