@@ -61,6 +61,7 @@ TOROID_INLINE const char* toroid_pointer_at(const volatile void* toroid_base, lo
 #pragma float_control(push)
 #pragma clang fp contract(off)
 #define TOROID_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#define TOROID_VECTORISE TOROID_INDEPENDENT
 #define TOROID_UNROLL _Pragma("unroll")
 #else
 #pragma GCC push_options
@@ -68,6 +69,8 @@ TOROID_INLINE const char* toroid_pointer_at(const volatile void* toroid_base, lo
 #pragma GCC optimize("O3", "fp-contract=off", "vect-cost-model=dynamic")
 #endif
 #define TOROID_INDEPENDENT _Pragma("GCC ivdep")
+/* A short loop that is unrolled first is often not vectorised. */
+#define TOROID_VECTORISE TOROID_INDEPENDENT _Pragma("GCC unroll 4")
 #define TOROID_UNROLL _Pragma("GCC unroll 16")
 #endif
 
@@ -172,6 +175,25 @@ TOROID_INLINE long toroid_even_part(long total, long limit, long unit) {
 #define TOROID_FMA_vector_float(a, b, c) TOROID_FMA_LANES(__builtin_fmaf, a, b, c)
 #define TOROID_FMA_vector_double(a, b, c) TOROID_FMA_LANES(__builtin_fma, a, b, c)
 #endif
+
+/* A square root that may set errno does not vectorise. This one notes a negative argument in the
+ * kernel's own flag, and TOROID_REPORT_ROOTS then sets errno and the exception flag once. */
+#define TOROID_ROOT(type, suffix, value)                                                    \
+  __extension__({                                                                           \
+    const type toroid_square = (value),                                                     \
+               toroid_root = __builtin_sqrt##suffix(__builtin_fabs##suffix(toroid_square)); \
+    toroid_negative_root |= __builtin_isless(toroid_square, 0);                             \
+    __builtin_copysign##suffix(                                                             \
+        __builtin_isless(toroid_square, 0) ? __builtin_nan##suffix("") : toroid_root,       \
+        toroid_square);                                                                     \
+  })
+#define TOROID_SQRT(value) TOROID_ROOT(double, , value)
+#define TOROID_SQRTF(value) TOROID_ROOT(float, f, value)
+#define TOROID_REPORT_ROOTS()                      \
+  if (toroid_negative_root) {                      \
+    volatile double toroid_number = -1;            \
+    toroid_number = __builtin_sqrt(toroid_number); \
+  }
 
 #define TOROID_COMPLEX(type, real, imaginary) \
   __extension__({                             \

@@ -15,7 +15,8 @@ void redirect(Scop& scop, const Group& group, int from, int to) {
       if (access.variable == from)
         access = {to, access.is_write,
                   element_relation(scop.variables[to],
-                                   stored_elements(scop.variables[from], access.relation))};
+                                   stored_elements(scop.variables[from], access.relation)),
+                  access.is_certain};
 }
 
 /// Statements that pass values of one variable to each other.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "emit/arrays.h"
+#include "emit/lanes.h"
 #include "emit/loops.h"
 #include "emit/register_tiles.h"
 
@@ -81,6 +82,8 @@ void print_task(Code& code, Definitions& definitions, const Scop& scop, const Ke
   if (task.contraction)
     print_contraction(code, definitions, scop, task, printer,
                       static_cast<int>(kernel.scratch.size()));
+  else if (task.reduction)
+    print_lane_reduction(code, task, printer);
   else
     printer.print_body(code);
   code.add("}");
@@ -134,7 +137,9 @@ std::string define_kernel(Definitions& definitions, const Scop& scop, const Phas
   Code code;
   code.add("static __attribute__((noinline)) void @_loops(" +
            (signature.parameters.empty() ? "void" : join(signature.parameters)) + ") {");
-  code.add(body.text());
+  const bool takes_roots = body.text().find("TOROID_SQRT") != std::string::npos;
+  code.add(takes_roots ? "int toroid_negative_root = 0;\n" + body.text() + "TOROID_REPORT_ROOTS()"
+                       : body.text());
   code.add("}\n\nstatic void @(const toroid_frame *frame, const toroid_block *block) {");
   code.add(setup.text() + "@_loops(" + join(signature.arguments) + ");\n}");
   return definitions.define("kernel", code.text());

@@ -54,13 +54,25 @@ std::string array_line(const Scop& scop, int position) {
          (variable.has_narrow_index ? " narrow" : "");
 }
 
-/// The elements of `variable` that the region may touch; with `valid_only`, those known to exist.
-isl::set footprint(const Scop& scop, int variable, bool valid_only) {
+/// The elements that the type of `variable` promises; none if a size is missing from it.
+isl::set declared_elements(const Variable& variable, isl::ctx context) {
+  isl::set elements = poly::universe(context, variable.rank());
+  for (int at = 0; at < variable.rank(); ++at) {
+    const isl::aff index = poly::variable(elements, at);
+    elements = elements.intersect(index.ge_set(poly::constant(elements, 0)))
+                   .intersect(index.lt_set(
+                       poly::constant(elements, variable.dimensions[at].extent.value_or(0))));
+  }
+  return elements;
+}
+
+/// The elements of `variable` that the region may touch, or with `certain_only` surely touches.
+isl::set footprint(const Scop& scop, int variable, bool certain_only) {
   const isl::set all = poly::universe(scop.context.ctx(), scop.variables[variable].rank());
   isl::set elements = isl::set::empty(all.space());
   for (const Statement& statement : scop.statements)
     for (const Access& access : statement.accesses)
-      if (access.variable == variable && (access.is_valid || !valid_only))
+      if (access.variable == variable && (access.is_certain || !certain_only))
         elements =
             elements.unite(stored_elements(scop.variables[variable], access.relation).range());
   const auto add_loads = [&](const ExprPtr& value) {
@@ -105,7 +117,9 @@ PlanText describe_region(const Scop& scop, const std::vector<int>& arguments) {
     const std::string& name = scop.variables[variable].name;
     text.push_back(array_line(scop, variable));
     const isl::set touched = footprint(scop, variable, false);
-    const isl::set valid = footprint(scop, variable, true);
+    const isl::set valid =
+        footprint(scop, variable, true)
+            .unite(touched.intersect(declared_elements(scop.variables[variable], touched.ctx())));
     if (scop.variables[variable].rank() > 0 && !touched.is_subset(valid)) {
       text.back() += " uncertain";
       add_set(text, "valid " + name, valid, Precision::Outline);

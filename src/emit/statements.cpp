@@ -11,8 +11,8 @@ namespace {
 isl::set context_of(const Statement& statement, const Task& task) {
   // The instances of a box are only its corner.
   const isl::set instances =
-      task.contraction ? statement.domain
-                       : poly::project_out(task.instances, statement.depth(), task.strip ? 1 : 0);
+      !task.box.empty() ? statement.domain
+                        : poly::project_out(task.instances, statement.depth(), task.strip ? 1 : 0);
   return poly::as_parameters(instances, statement.counters()).params();
 }
 
@@ -29,6 +29,10 @@ std::string offset(const Variable& variable, const std::vector<std::string>& sub
     terms.push_back(fixed[at] == 1 ? index : join({index, stride}, " * "));
   }
   return "[" + (terms.empty() ? "0" : join(terms, " + ")) + "]";
+}
+
+bool is_square_root(const Expr& expr) {
+  return expr.op == Op::Call && (expr.text == "sqrt" || expr.text == "sqrtf");
 }
 
 }  // namespace
@@ -52,6 +56,9 @@ std::string StatementPrinter::print(const ExprPtr& expr) const {
 std::string StatementPrinter::spell(const Expr& expr) const {
   if (expr.op == Op::Load) return element(expr);
   if (expr.op == Op::Local) return scop_->variables[expr.id].name;
+  if (is_square_root(expr))
+    return "TOROID_" + llvm::StringRef(expr.text).upper() + "(" + print(expr.operands.front()) +
+           ")";
   if (expr.op != Op::Affine) return "";
   const std::string value = print(statement_->affine[expr.id]);
   return std::ranges::count(counters_, value) > 0 ? value : "(long)" + parenthesised(value);

@@ -8,7 +8,7 @@ namespace {
 constexpr int kThinBox = 3;
 
 isl::set broken_dependences(const Instances& instances, const std::vector<Edge>& edges,
-                            int statement, const Contraction& contraction) {
+                            int statement, const std::vector<int>& independent) {
   isl::set blocks = isl::set::empty(instances.at(statement).params().space());
   const auto side = [&](int other) { return std::clamp(other - statement, -1, 1); };
   for (const Edge& edge : edges) {
@@ -20,9 +20,7 @@ isl::set broken_dependences(const Instances& instances, const std::vector<Edge>&
       blocks = blocks.unite(pairs.wrap().params());
       continue;
     }
-    std::vector<int> apart = contraction.batch;
-    apart.insert(apart.end(), {contraction.rows, contraction.columns});
-    for (const int level : apart)
+    for (const int level : independent)
       blocks = blocks.unite(poly::differing_at(pairs, level).wrap().params());
   }
   return blocks;
@@ -30,12 +28,10 @@ isl::set broken_dependences(const Instances& instances, const std::vector<Edge>&
 
 }  // namespace
 
-std::optional<BoxedContraction> box_contraction(const Instances& instances,
-                                                const std::vector<Edge>& edges, int statement,
-                                                const Contraction& contraction) {
+std::optional<Boxed> box_statement(const Instances& instances, const std::vector<Edge>& edges,
+                                   int statement, const std::vector<int>& sides,
+                                   const std::vector<int>& independent) {
   const isl::set& points = instances.at(statement);
-  std::vector<int> sides = contraction.summed;
-  sides.insert(sides.end(), {contraction.rows, contraction.columns});
 
   // { any point -> the points of its box }; the corner with 0 for each side stands for the box.
   isl::map box = isl::map::universe(points.space().map_from_set());
@@ -48,7 +44,7 @@ std::optional<BoxedContraction> box_contraction(const Instances& instances,
   }
   const isl::map members = box.intersect_range(points);
 
-  Task task{statement, members.domain().intersect(corners).coalesce(), {}, contraction, {}};
+  Task task{statement, members.domain().intersect(corners).coalesce()};
   for (const int level : sides) {
     const isl::map counter = poly::variable(points, level).as_map();
     const isl::pw_aff first = members.apply_range(counter).lexmin_pw_multi_aff().at(0).coalesce();
@@ -60,18 +56,20 @@ std::optional<BoxedContraction> box_contraction(const Instances& instances,
   }
   const isl::set holes = box.subtract(members).wrap().params();
   const isl::set exceptions =
-      holes.unite(broken_dependences(instances, edges, statement, contraction));
-  if (exceptions.is_empty()) return BoxedContraction{task, {}};
+      holes.unite(broken_dependences(instances, edges, statement, independent));
+  if (exceptions.is_empty()) return Boxed{task, {}};
 
   // Thin boxes escape in many special ways, which would only make the test for a box longer.
   isl::set wide = task.instances;
-  for (const int side : {contraction.rows, contraction.columns, contraction.summed.front()})
-    wide = wide.intersect(
-        task.box.at(side).first.add_constant(kThinBox).le_set(task.box.at(side).second));
+  for (const auto& [level, bounds] : task.box) {
+    const isl::set thick =
+        wide.intersect(bounds.first.add_constant(kThinBox).le_set(bounds.second));
+    if (!thick.is_empty()) wide = thick;
+  }
   const isl::set suitable = wide.params().coalesce().subtract(exceptions).coalesce();
   if (suitable.is_empty()) return {};
   task.instances = task.instances.intersect_params(suitable).coalesce();
-  return BoxedContraction{task, suitable};
+  return Boxed{task, suitable};
 }
 
 }  // namespace toroid

@@ -6,6 +6,7 @@
 #include "analysis/graph.h"
 #include "local/boxes.h"
 #include "local/locality.h"
+#include "local/recurrences.h"
 #include "local/schedule_tree.h"
 #include "local/vector_form.h"
 #include "mapping/partition.h"
@@ -18,6 +19,7 @@ namespace {
 /// short: each lane is a stream of its own.
 constexpr int kContiguousStrip = 128;
 constexpr int kScatteredStrip = 8;
+constexpr int kWavefrontRows = 8;
 
 Group statements_of(const Instances& instances) {
   Group group;
@@ -57,11 +59,21 @@ isl::set regular_instances(const Scop& scop, const Statement& statement) {
   return regular;
 }
 
+/// Whether some block's box has more than one row, column and term, so that packing can pay.
+bool is_solid(const Boxed& boxed, const Contraction& contraction) {
+  isl::set corners = boxed.task.instances;
+  for (const int side : {contraction.rows, contraction.columns, contraction.summed.front()})
+    corners =
+        corners.intersect(boxed.task.box.at(side).first.lt_set(boxed.task.box.at(side).second));
+  return !corners.is_empty();
+}
+
 class Scheduler {
  public:
   Scheduler(const Mapping& mapping, const Phase& phase)
       : scop_(&mapping.scop),
         phase_(&phase),
+        reassociates_(mapping.reassociates),
         edges_(edges_within(mapping.dependences.edges, phase.statements, phase.depth)) {}
 
   Kernel run(bool tuned) {
@@ -120,57 +132,122 @@ class Scheduler {
     return leaf(instances);
   }
 
-  Subtree schedule_leaves(const Instances& instances, const Group& run, const Mode& mode) {
+  /// With `strip`, each instance gets the number of its strip as a last dimension.
+  Subtree add_leaves(const Instances& instances, const Group& run, bool tuned,
+                     const std::optional<Strip>& strip) {
     std::vector<Subtree> leaves;
     for (const int statement : run) {
       const Statement& own = scop_->statements[statement];
-      paces_.try_emplace(statement, mode.strip ? Pace::Vector : Pace::Scalar);
-      const isl::set regular = mode.tuned ? regular_instances(*scop_, own) : own.domain;
+      paces_.try_emplace(statement, Pace::Scalar);
+      const isl::set regular = tuned ? regular_instances(*scop_, own) : own.domain;
       for (isl::set part : {instances.at(statement).intersect(regular),
                             instances.at(statement).subtract(regular)}) {
         if (part.is_empty()) continue;
-        if (mode.strip) {
+        if (strip) {
           part = poly::named(poly::add_dimensions(part, 1), own.name);
-          part = part.intersect(poly::variable(part, mode.strip->level)
-                                    .scale_down(mode.strip->width)
+          part = part.intersect(poly::variable(part, strip->level)
+                                    .scale_down(strip->width)
                                     .floor()
                                     .eq_set(poly::variable(part, own.depth())));
         }
-        leaves.push_back(add_task({statement, part.coalesce(), mode.strip}));
+        leaves.push_back(add_task({statement, part.coalesce(), strip}));
       }
     }
-    return mode.strip ? loop_over(sequence(leaves), mode.strip->level, false, LoopKind::Independent)
-                      : sequence(leaves);
+    return sequence(leaves);
+  }
+
+  Subtree schedule_leaves(const Instances& instances, const Group& run, const Mode& mode) {
+    const Subtree leaves = add_leaves(instances, run, mode.tuned, mode.strip);
+    if (!mode.strip) return leaves;
+    speed_up(run, Pace::Vector);
+    return loop_over(leaves, mode.strip->level, false, LoopKind::Independent);
+  }
+
+  void speed_up(const Group& group, Pace pace) {
+    for (const int statement : group) paces_[statement] = std::max(paces_[statement], pace);
   }
 
   Subtree schedule_loop(const Instances& instances, int level, const Mode& mode) {
     const Group group = statements_of(instances);
     const std::vector<Edge> edges = edges_within(edges_, group, level);
-    if (mode.tuned && !mode.strip) {
-      const auto [statement, contraction] = best_contraction(group, level);
-      if (contraction && std::ranges::count(contraction->batch, level) == 0)
-        if (const auto tree =
-                schedule_contraction(instances, edges, statement, *contraction, level))
-          return *tree;
-      if (const auto strip = contraction ? std::nullopt : choose_strip(group, edges, level)) {
-        for (const auto& [variable, users] : users_by_variable(*scop_, group))
-          if (scop_->variables[variable].private_depth > level) scratch_[variable].strip = strip;
-        return loop_over(schedule(instances, level + 1, {true, strip}), -1, false, LoopKind::Outer);
-      }
-    }
+    const bool is_innermost = !mode.strip && std::ranges::all_of(group, [&](int statement) {
+      return scop_->statements[statement].depth() == level + 1;
+    });
+    const bool is_independent =
+        is_innermost && is_parallel(edges, level) && !reuses_private_array(group, level);
+    if (mode.tuned && !mode.strip && !is_independent)
+      if (const auto tree = is_innermost ? free_innermost(instances, edges, level)
+                                         : reorder_nest(instances, edges, level))
+        return *tree;
 
     const Subtree body = schedule(instances, level + 1, mode);
-    LoopKind kind = LoopKind::Outer;
-    if (!mode.strip && std::ranges::all_of(group, [&](int statement) {
-          return scop_->statements[statement].depth() == level + 1;
+    if (is_independent) speed_up(group, Pace::Vector);
+    const LoopKind innermost_kind = is_independent ? LoopKind::Independent : LoopKind::Innermost;
+    return loop_over(body, level, scop_->statements[group.front()].loops[level].counts_down,
+                     is_innermost ? innermost_kind : LoopKind::Outer);
+  }
+
+  /// For a loop with others inside it; nothing if it is best left where it is.
+  std::optional<Subtree> reorder_nest(const Instances& instances, const std::vector<Edge>& edges,
+                                      int level) {
+    const Group group = statements_of(instances);
+    if (const auto [statement, contraction] = best_contraction(group, level); contraction)
+      return std::ranges::count(contraction->batch, level) > 0
+                 ? std::nullopt
+                 : schedule_contraction(instances, edges, statement, *contraction, level);
+    if (const auto strip = choose_strip(group, edges, level)) {
+      for (const auto& [variable, users] : users_by_variable(*scop_, group))
+        if (scop_->variables[variable].private_depth > level) scratch_[variable].strip = strip;
+      return loop_over(schedule(instances, level + 1, {true, strip}), -1, false, LoopKind::Outer);
+    }
+    const std::optional<int> slope =
+        is_parallel(edges, level) ? std::nullopt : wavefront_slope(*scop_, group, edges, level);
+    if (!slope) return {};
+    const Subtree rows =
+        loop_over(add_leaves(instances, group, false, Strip{level, kWavefrontRows}), level, false,
+                  LoopKind::Outer);
+    return loop_over(loop_over_waves(rows, level, *slope), -1, false, LoopKind::Outer);
+  }
+
+  /// For an innermost loop that carries a dependence; nothing if there is no way round that.
+  std::optional<Subtree> free_innermost(const Instances& instances, const std::vector<Edge>& edges,
+                                        int level) {
+    const Group group = statements_of(instances);
+    if (std::ranges::any_of(users_by_variable(*scop_, group), [&](const auto& entry) {
+          return scop_->variables[entry.first].private_depth > level;
         }))
-      kind = is_parallel(edges, level) && !reuses_private_array(group, level)
-                 ? LoopKind::Independent
-                 : LoopKind::Innermost;
-    if (kind == LoopKind::Independent)
-      for (const int statement : group)
-        paces_[statement] = std::max(paces_[statement], Pace::Vector);
-    return loop_over(body, level, scop_->statements[group.front()].loops[level].counts_down, kind);
+      return {};
+    if (const auto parts = split_at_pivot(*scop_, instances, edges, level)) {
+      std::vector<Subtree> loops;
+      for (const Instances& part : *parts)
+        loops.push_back(
+            loop_over(add_leaves(part, group, true, {}), level, false, LoopKind::Independent));
+      speed_up(group, Pace::Vector);
+      return sequence(loops);
+    }
+    for (const int statement : group) {
+      const std::optional<Reduction> reduction =
+          lane_reduction(*scop_, scop_->statements[statement], level, reassociates_);
+      std::optional<Boxed> boxed =
+          reduction ? box_statement(instances, edges, statement, {level}, {}) : std::nullopt;
+      if (!boxed || boxed->blocks) continue;
+      boxed->task.reduction = reduction;
+      speed_up({statement}, Pace::Vector);
+      return around(add_task(boxed->task), statement, instances, level, {});
+    }
+    return {};
+  }
+
+  /// Puts `box`, which runs `statement`, between the statements that come before and after it.
+  Subtree around(const Subtree& box, int statement, const Instances& instances, int level,
+                 const std::optional<isl::set>& blocks) {
+    const Instances before =
+        subset(instances, [&](int other) { return other < statement; }, blocks);
+    const Instances after = subset(instances, [&](int other) { return other > statement; }, blocks);
+    std::vector<Subtree> parts{box};
+    if (!before.empty()) parts.insert(parts.begin(), schedule(before, level, {true, {}}));
+    if (!after.empty()) parts.push_back(schedule(after, level, {true, {}}));
+    return sequence(parts);
   }
 
   [[nodiscard]] bool reuses_private_array(const Group& group, int level) const {
@@ -197,33 +274,28 @@ class Scheduler {
   std::optional<Subtree> schedule_contraction(const Instances& instances,
                                               const std::vector<Edge>& edges, int statement,
                                               const Contraction& contraction, int level) {
-    const std::optional<BoxedContraction> boxed =
-        box_contraction(instances, edges, statement, contraction);
-    if (!boxed) return {};
-    const std::optional<isl::set>& blocks = boxed->blocks;
+    std::vector<int> sides{contraction.rows, contraction.columns};
+    std::vector<int> independent = sides;
+    sides.insert(sides.end(), contraction.summed.begin(), contraction.summed.end());
+    independent.insert(independent.end(), contraction.batch.begin(), contraction.batch.end());
+    std::optional<Boxed> boxed = box_statement(instances, edges, statement, sides, independent);
+    if (!boxed || !is_solid(*boxed, contraction)) return {};
+    boxed->task.contraction = contraction;
 
     for (const auto& [variable, users] : users_by_variable(*scop_, statements_of(instances)))
       if (users.front() <= statement && statement <= users.back())
         for (int inner = level; inner < scop_->variables[variable].private_depth; ++inner)
           scratch_[variable].levels.insert(inner);
 
-    std::vector<Subtree> parts;
-    const auto add_part = [&](const Instances& part, bool tuned) {
-      if (!part.empty()) parts.push_back(schedule(part, level, {tuned, {}}));
-    };
-
-    add_part(subset(instances, [&](int other) { return other < statement; }, blocks), true);
-    parts.push_back(add_task(boxed->task));
+    speed_up({statement}, Pace::RegisterTile);
+    Subtree box = add_task(boxed->task);
     for (auto loop = contraction.batch.rbegin(); loop != contraction.batch.rend(); ++loop)
-      parts.back() = loop_over(parts.back(), *loop, false, LoopKind::Outer);
-    add_part(subset(instances, [&](int other) { return other > statement; }, blocks), true);
-    if (blocks) {
-      ragged_.push_back({instances.at(statement).params().coalesce(), *blocks});
-      parts = {when(*blocks, sequence(parts)),
-               when(blocks->complement(), schedule(instances, level, {false, {}}))};
-    }
-    paces_[statement] = Pace::RegisterTile;
-    return sequence(parts);
+      box = loop_over(box, *loop, false, LoopKind::Outer);
+    const std::optional<isl::set>& blocks = boxed->blocks;
+    const Subtree tiled = around(box, statement, instances, level, blocks);
+    if (!blocks) return tiled;
+    ragged_.push_back({instances.at(statement).params().coalesce(), *blocks});
+    return sequence({tiled, when(blocks->complement(), schedule(instances, level, {false, {}}))});
   }
 
   /// What an iteration costs if loop `level` is innermost: scattered accesses, a recurrence or a
@@ -249,12 +321,8 @@ class Scheduler {
     const int cost = innermost_cost(group, lead, level);
     for (int inner = level + 1; inner < own.depth(); ++inner)
       if (innermost_cost(group, lead, inner) <= cost) return {};
-    const bool streams_across_rows = std::ranges::any_of(first_axes(own.depth()), [&](int inner) {
-      return inner > level && own.typical_extents[inner] > kFewIterations &&
-             strides_along(*scop_, own, level).scattered > 0 &&
-             strides_along(*scop_, own, inner).contiguous > 0;
-    });
-    return Strip{level, streams_across_rows ? kScatteredStrip : kContiguousStrip};
+    return Strip{level,
+                 streams_across_rows(*scop_, own, level) ? kScatteredStrip : kContiguousStrip};
   }
 
   void size_scratch(int variable, const Group& users, const Instances& instances) {
@@ -280,6 +348,7 @@ class Scheduler {
 
   const Scop* scop_;
   const Phase* phase_;
+  bool reassociates_;
   std::vector<Edge> edges_;
   std::map<std::string, Task> tasks_;
   std::map<int, Scratch> scratch_;

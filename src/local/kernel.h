@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/contraction.h"
+#include "analysis/reductions.h"
 #include "mapping/mapping.h"
 
 namespace toroid {
@@ -20,9 +21,10 @@ struct Task {
   int statement = 0;
   isl::set instances;
   std::optional<Strip> strip;
-  /// Set if each instance is a whole box of a contraction. The box's loops are then 0 in
-  /// `instances`.
+  /// With one of these, each instance is a whole box of the statement. The box's loops are then 0
+  /// in `instances`.
   std::optional<Contraction> contraction;
+  std::optional<Reduction> reduction;
   /// The first and last counter of each loop of that box.
   std::map<int, std::pair<isl::pw_aff, isl::pw_aff>> box;
 };

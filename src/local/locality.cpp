@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mapping/partition.h"
 #include "mapping/unknowns.h"
 
 namespace toroid {
@@ -52,6 +53,23 @@ Strides strides_along(const Scop& scop, const Statement& statement, int level) {
                                                                 : strides.scattered);
   });
   return strides;
+}
+
+bool streams_across_rows(const Scop& scop, const Statement& statement, int level) {
+  bool streams = false;
+  for_each_load(statement, [&](const Expr& load) {
+    const auto moves_with = [&](int loop, std::size_t skipped) {
+      return load.operands.size() > skipped &&
+             std::any_of(load.operands.begin(), load.operands.end() - skipped,
+                         [&](const ExprPtr& subscript) {
+                           return varies_with(scop, statement, subscript, loop);
+                         });
+    };
+    for (int inner = level + 1; inner < statement.depth(); ++inner)
+      streams = streams || (statement.typical_extents[inner] > kFewIterations &&
+                            moves_with(level, 1) && moves_with(inner, 0));
+  });
+  return streams;
 }
 
 Tiling choose_tiling(const Scop& scop, const Phase& phase, const Kernel& kernel) {

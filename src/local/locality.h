@@ -13,6 +13,9 @@ struct Strides {
 /// Private scalars do not count: they can live in registers or in a vector.
 Strides strides_along(const Scop& scop, const Statement& statement, int level);
 
+/// Whether each iteration of loop `level` has a row of its own that an inner loop runs along.
+bool streams_across_rows(const Scop& scop, const Statement& statement, int level);
+
 /// How the runtime should cut a rank's block into tiles for its threads and caches.
 struct Tiling {
   /// The largest side of a tile along each axis; 0 is no limit.

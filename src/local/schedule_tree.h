@@ -27,4 +27,7 @@ enum class LoopKind : std::uint8_t {
 /// A loop around `body` over dimension `position` of each leaf; -1 is the last dimension.
 Subtree loop_over(const Subtree& body, int position, bool counts_down, LoopKind kind);
 
+/// A loop around `body` over `inner + slope * outer`, for dimension `outer` and the next one.
+Subtree loop_over_waves(const Subtree& body, int outer, int slope);
+
 }  // namespace toroid

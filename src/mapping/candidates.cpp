@@ -72,7 +72,7 @@ bool split_serial_reductions(Mapping& mapping, bool reassociate) {
 }
 
 Mapping propose(const Scop& scop, const Dependences& dependences, const Preferences& preferences) {
-  Mapping mapping{"", scop, dependences, {}};
+  Mapping mapping{"", scop, dependences, {}, preferences.reassociate};
   if (preferences.torus && expand_accumulators(mapping.scop))
     mapping.dependences = analyse_dependences(mapping.scop);
   mapping.phases = find_phases(mapping.scop, mapping.dependences, preferences);

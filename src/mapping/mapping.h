@@ -62,6 +62,8 @@ struct Mapping {
   Dependences dependences;
   /// In order of execution. Neighbours share the outer loops that their statements share.
   std::vector<Phase> phases;
+  /// The user allows floating-point reductions to change their order.
+  bool reassociates = false;
 };
 
 /// Whether `variable` lives within one block of `phase`, and so needs no storage on the rank.

@@ -121,7 +121,7 @@ class Lowering {
     isl::map relation = poly::graph(domain, {});
     std::vector<ExprPtr> subscripts;
     bool is_exact = reach.is_certain;
-    bool has_extents = true;
+
     for (int position = 0; position < variable.rank(); ++position) {
       const auto function = reader_->value(load.operands[position], reach.scope);
       const std::optional<std::int64_t> extent = variable.dimensions[position].extent;
@@ -137,26 +137,24 @@ class Lowering {
           function
               ? poly::graph(domain, {statement_->affine.back()})
               : isl::manage(isl_map_add_dims(poly::graph(domain, {}).release(), isl_dim_out, 1));
-      if (extent) index = bounded(index, *extent, variable, function && reach.is_certain);
+      if (extent) index = bounded(index, *extent, variable, function.has_value());
       relation = isl::manage(isl_map_flat_range_product(relation.release(), index.release()));
       is_exact = is_exact && function;
-      has_extents = has_extents && extent;
     }
     const Access made{static_cast<int>(load.id), false,
-                      element_relation(variable, relation.coalesce()),
-                      reach.is_certain || has_extents || variable.is_temporary()};
+                      element_relation(variable, relation.coalesce()), reach.is_certain};
     if (!is_write || !is_exact) statement_->accesses.push_back(made);
     if (is_write)
-      statement_->accesses.push_back({made.variable, true, made.relation, made.is_valid});
+      statement_->accesses.push_back({made.variable, true, made.relation, made.is_certain});
     return make(Op::Load, load.type, subscripts, std::ssize(statement_->accesses) - 1);
   }
 
-  /// An access that may not happen cannot leave the array. One that surely happens is taken as
-  /// written, since some programs run past the end of a row on purpose.
+  /// An affine subscript is taken as written, since some programs step outside a row on purpose.
+  /// In the region's own arrays that would not reach the next row, so there it is assumed away.
   isl::map bounded(const isl::map& index, std::int64_t extent, const Variable& variable,
-                   bool is_exact) {
+                   bool is_affine) {
     const isl::set valid(index.ctx(), "{ [x] : 0 <= x < " + std::to_string(extent) + " }");
-    if (!is_exact) return index.intersect_range(valid);
+    if (!is_affine) return index.intersect_range(valid);
     if (variable.is_temporary())
       reader_->assume_never(isl::manage(isl_set_reset_tuple_id(
                                 index.intersect_range(valid.complement()).domain().release())),

@@ -41,8 +41,8 @@ struct Access {
   /// A write that may not happen comes with a read of the same elements, and so counts as storing
   /// the old value again. A private variable's elements start with the counters of its loops.
   isl::map relation;
-  /// Every element of the relation is known to exist.
-  bool is_valid = true;
+  /// No condition on data guards it, so its elements exist.
+  bool is_certain = true;
 };
 
 struct Statement {

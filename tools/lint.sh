@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Checks the format of all code and runs clang-tidy and shellcheck. Needs a configured build/.
+set -euo pipefail
+# shellcheck source=tools/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+install_packages clang-format-19 clang-tidy-19 shellcheck
+# The programs under samples/, test/cases/ and test/programs/ are input, written as users write.
+mapfile -t files < <(find src include tools test -path test/cases -prune -o -path test/programs \
+  -prune -o \( -name '*.cpp' -o -name '*.h' \) -print)
+clang-format-19 --dry-run --Werror "${files[@]}"
+shellcheck tools/*.sh .ci/run
+
+# clang-tidy cannot read gcc's precompiled headers.
+cmake -S . -B build/lint -G Ninja --log-level=WARNING -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
+printf '%s\n' "${files[@]}" | grep '\.cpp$' |
+  xargs -P "$(nproc)" -n 1 clang-tidy-19 -p build/lint --quiet 2>&1 |
+  { grep -v 'warnings\? generated' || true; }
