@@ -176,24 +176,17 @@ TOROID_INLINE long toroid_even_part(long total, long limit, long unit) {
 #define TOROID_FMA_vector_double(a, b, c) TOROID_FMA_LANES(__builtin_fma, a, b, c)
 #endif
 
-/* A square root that may set errno does not vectorise. This one notes a negative argument in the
- * kernel's own flag, and TOROID_REPORT_ROOTS then sets errno and the exception flag once. */
-#define TOROID_ROOT(type, suffix, value)                                                    \
-  __extension__({                                                                           \
-    const type toroid_square = (value),                                                     \
-               toroid_root = __builtin_sqrt##suffix(__builtin_fabs##suffix(toroid_square)); \
-    toroid_negative_root |= __builtin_isless(toroid_square, 0);                             \
-    __builtin_copysign##suffix(                                                             \
-        __builtin_isless(toroid_square, 0) ? __builtin_nan##suffix("") : toroid_root,       \
-        toroid_square);                                                                     \
-  })
-#define TOROID_SQRT(value) TOROID_ROOT(double, , value)
-#define TOROID_SQRTF(value) TOROID_ROOT(float, f, value)
-#define TOROID_REPORT_ROOTS()                      \
-  if (toroid_negative_root) {                      \
-    volatile double toroid_number = -1;            \
-    toroid_number = __builtin_sqrt(toroid_number); \
-  }
+/* ---- Square roots in loops without dependences ---- */
+
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__NO_MATH_ERRNO__)
+__attribute__((const, nothrow, simd("notinbranch"))) double toroid_sqrt(double);
+__attribute__((const, nothrow, simd("notinbranch"))) float toroid_sqrtf(float);
+#define TOROID_SQRT toroid_sqrt
+#define TOROID_SQRTF toroid_sqrtf
+#else
+#define TOROID_SQRT __builtin_sqrt
+#define TOROID_SQRTF __builtin_sqrtf
+#endif
 
 #define TOROID_COMPLEX(type, real, imaginary) \
   __extension__({                             \

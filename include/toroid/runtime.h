@@ -107,6 +107,10 @@ __attribute__((malloc)) void* toroid_scratch(int slot, long bytes);
 int toroid_split(toroid_kernel* kernel, const toroid_frame* frame, const toroid_block* block,
                  int axes);
 
+/* Like sqrt and sqrtf, with vector versions for the compiler to call. */
+double toroid_sqrt(double value);
+float toroid_sqrtf(float value);
+
 /* ---- For call sites, which compute sizes that the loops may never have needed ---- */
 
 /* `base + offset`, or the address of zeros if `base` is null. */

@@ -137,9 +137,7 @@ std::string define_kernel(Definitions& definitions, const Scop& scop, const Phas
   Code code;
   code.add("static __attribute__((noinline)) void @_loops(" +
            (signature.parameters.empty() ? "void" : join(signature.parameters)) + ") {");
-  const bool takes_roots = body.text().find("TOROID_SQRT") != std::string::npos;
-  code.add(takes_roots ? "int toroid_negative_root = 0;\n" + body.text() + "TOROID_REPORT_ROOTS()"
-                       : body.text());
+  code.add(body.text());
   code.add("}\n\nstatic void @(const toroid_frame *frame, const toroid_block *block) {");
   code.add(setup.text() + "@_loops(" + join(signature.arguments) + ");\n}");
   return definitions.define("kernel", code.text());

@@ -56,7 +56,7 @@ std::string StatementPrinter::print(const ExprPtr& expr) const {
 std::string StatementPrinter::spell(const Expr& expr) const {
   if (expr.op == Op::Load) return element(expr);
   if (expr.op == Op::Local) return scop_->variables[expr.id].name;
-  if (is_square_root(expr))
+  if (is_square_root(expr) && kernel_->paces.at(task_->statement) == Pace::Vector)
     return "TOROID_" + llvm::StringRef(expr.text).upper() + "(" + print(expr.operands.front()) +
            ")";
   if (expr.op != Op::Affine) return "";

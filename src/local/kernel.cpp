@@ -230,7 +230,8 @@ class Scheduler {
           lane_reduction(*scop_, scop_->statements[statement], level, reassociates_);
       std::optional<Boxed> boxed =
           reduction ? box_statement(instances, edges, statement, {level}, {}) : std::nullopt;
-      if (!boxed || boxed->blocks) continue;
+      // Compilers put integers in lanes by themselves.
+      if (!boxed || boxed->blocks || is_integer(reduction->term->type)) continue;
       boxed->task.reduction = reduction;
       speed_up({statement}, Pace::Vector);
       return around(add_task(boxed->task), statement, instances, level, {});
@@ -298,6 +299,11 @@ class Scheduler {
     return sequence({tiled, when(blocks->complement(), schedule(instances, level, {false, {}}))});
   }
 
+  [[nodiscard]] bool reduces_in_lanes(const Statement& statement, int level) const {
+    return statement.depth() == level + 1 &&
+           lane_reduction(*scop_, statement, level, reassociates_);
+  }
+
   /// What an iteration costs if loop `level` is innermost: scattered accesses, a recurrence or a
   /// handful of iterations all keep it from vectorising.
   [[nodiscard]] int innermost_cost(const Group& group, int statement, int level) const {
@@ -306,8 +312,12 @@ class Scheduler {
     std::erase_if(loop,
                   [&](int other) { return common_depth(*scop_, {statement, other}) <= level; });
     const Strides strides = strides_along(*scop_, own, level);
-    const bool vectorises = own.typical_extents[level] > kFewIterations &&
-                            is_parallel(edges_within(edges_, loop, level), level);
+    std::vector<Edge> edges = edges_within(edges_, loop, level);
+    std::erase_if(edges, [&](const Edge& edge) {
+      return edge.from == edge.to && reduces_in_lanes(scop_->statements[edge.from], level);
+    });
+    const bool vectorises =
+        own.typical_extents[level] > kFewIterations && is_parallel(edges, level);
     return strides.scattered + (vectorises ? 0 : strides.contiguous + strides.scattered + 1);
   }
 

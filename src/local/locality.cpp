@@ -9,12 +9,13 @@ namespace toroid {
 namespace {
 
 // Tiles aim at a level-2 cache of half a megabyte or more.
-constexpr int kTimeSteps = 32;
-constexpr int kStencilRows = 32;
-constexpr int kStencilRowBytes = 4096;
+constexpr int kTimeSteps = 48;
+constexpr int kStencilRows = 64;
+constexpr int kStencilPlanes = 8;
+constexpr int kStencilRowBytes = 2048;
 constexpr int kContractionSide = 256;
 constexpr int kAccumulatorSide = 1024;
-constexpr int kReusedRowBytes = 512;
+constexpr int kReusedRowBytes = 2048;
 
 int widest_element(const Scop& scop, const Statement& statement) {
   int bytes = 1;
@@ -45,10 +46,16 @@ Strides strides_along(const Scop& scop, const Statement& statement, int level) {
     if (scop.variables[statement.accesses[load.id].variable].private_depth > level ||
         std::ranges::none_of(load.operands, moves))
       return;
-    const bool is_last_only = std::none_of(load.operands.begin(), load.operands.end() - 1, moves) &&
-                              load.operands.back()->op == Op::Affine;
+    // Rows of a few elements, such as coordinates, load as whole vectors and are shuffled.
+    const Variable& variable = scop.variables[statement.accesses[load.id].variable];
+    const bool has_short_rows = variable.rank() > 1 && variable.dimensions.back().extent.value_or(
+                                                           kFewIterations + 1) <= kFewIterations;
+    const auto last =
+        load.operands.end() - (has_short_rows && !moves(load.operands.back()) ? 2 : 1);
+    const bool is_last_only =
+        std::none_of(load.operands.begin(), last, moves) && (*last)->op == Op::Affine;
     const auto step =
-        is_last_only ? poly::linear_part(statement.affine[load.operands.back()->id]) : std::nullopt;
+        is_last_only ? poly::linear_part(statement.affine[(*last)->id]) : std::nullopt;
     ++(is_last_only && (!step || std::abs((*step)[level]) == 1) ? strides.contiguous
                                                                 : strides.scattered);
   });
@@ -87,14 +94,17 @@ Tiling choose_tiling(const Scop& scop, const Phase& phase, const Kernel& kernel)
     std::ranges::fill(tiling.sides,
                       !tiling.few_tiles ? kContractionSide : (keeps_sums ? kAccumulatorSide : 0));
   } else if (phase.kind == Phase::Kind::Pipeline) {
-    std::ranges::fill(tiling.sides, loops > phase.axes() ? kStencilRows / 4 : kStencilRows);
-    if (loops == phase.axes()) tiling.sides.front() = kTimeSteps;
-    if (loops == phase.axes()) tiling.sides.back() = kStencilRowBytes / bytes;
+    if (loops > phase.axes())
+      std::ranges::fill(tiling.sides, kStencilPlanes);
+    else if (phase.axes() == 2)
+      tiling.sides = {2 * kStencilRows, kStencilRowBytes / bytes};
+    else
+      tiling.sides = {kTimeSteps, kStencilRows, kStencilRowBytes / bytes};
   } else if (tiling.contiguous) {
     // Loops that sweep the same elements many times want narrow columns, which stay in the cache.
     const bool sweeps_again = std::ssize(written_subscripts(scop.statements[lead])) < loops;
     if (sweeps_again)
-      tiling.sides[*tiling.contiguous] = (loops > 2 ? 1 : 16) * kReusedRowBytes / bytes;
+      tiling.sides[*tiling.contiguous] = (loops > 2 ? 1 : 8) * kReusedRowBytes / bytes;
   }
   return tiling;
 }

@@ -99,8 +99,7 @@ std::optional<Reduction> lane_reduction(const Scop& scop, const Statement& state
   const Node& update = statement.body.front();
   if (statement.body.size() != 1 || statement.loops[level].counts_down) return {};
   std::optional<Reduction> reduction = find_reduction(statement, update, reassociate);
-  const bool suits = reduction && reduction->can_regroup &&
-                     is_float_or_double(update.target->type) &&
+  const bool suits = reduction && reduction->can_regroup && !is_complex(update.target->type) &&
                      !varies_with(scop, statement, update.target, level);
   return suits ? reduction : std::nullopt;
 }

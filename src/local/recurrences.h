@@ -19,8 +19,8 @@ std::optional<std::vector<Instances>> split_at_pivot(const Scop& scop, const Ins
 std::optional<int> wavefront_slope(const Scop& scop, const Group& group,
                                    const std::vector<Edge>& edges, int outer);
 
-/// The floating-point reduction along loop `level` that `statement` is, if lanes may each take a
-/// part of its terms. Compilers do this for integers by themselves.
+/// The reduction along loop `level` that `statement` is, if lanes may each take a part of its
+/// terms.
 std::optional<Reduction> lane_reduction(const Scop& scop, const Statement& statement, int level,
                                         bool reassociate);
 
