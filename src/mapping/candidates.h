@@ -7,7 +7,7 @@
 namespace toroid {
 
 /// The names that --strategy takes.
-constexpr std::array<std::string_view, 5> kStrategies{"partition", "exchange", "pipeline", "ring",
+inline constexpr std::array<std::string_view, 5> kStrategies{"partition", "exchange", "pipeline", "ring",
                                                       "cannon"};
 
 /// The candidate that runs the whole region as one block on rank 0.

@@ -9,7 +9,7 @@
 
 namespace toroid::testing {
 
-constexpr std::array kRankCounts{1, 2, 3, 4, 6, 7, 9};
+inline constexpr std::array kRankCounts{1, 2, 3, 4, 6, 7, 9};
 
 std::string source_path(const std::string& relative);
 std::string tool(const std::string& name);
