@@ -58,7 +58,8 @@ target_compile_definitions(toroid_frontend PRIVATE
 file(GLOB stage_sources CONFIGURE_DEPENDS
   poly/*.cpp model/*.cpp analysis/*.cpp mapping/*.cpp transfers/*.cpp local/*.cpp emit/*.cpp report/*.cpp)
 add_library(toroid_compiler STATIC ${stage_sources} $<TARGET_OBJECTS:toroid_frontend>
-  cost/instance.cpp driver/diagnostics.cpp driver/options.cpp driver/region.cpp driver/translate.cpp)
+  cost/instance.cpp driver/diagnostics.cpp driver/options.cpp driver/region.cpp driver/rewrite.cpp
+  driver/translate.cpp)
 target_precompile_headers(toroid_compiler PRIVATE <isl/cpp.h> <algorithm> <map> <set> <llvm/ADT/StringExtras.h>)
 
 # libLLVM exports Polly's own isl, which stores integers differently. Ours is linked statically,

@@ -1,4 +1,5 @@
 #include <catch2/catch.hpp>
+#include <filesystem>
 
 #include "driver/mpirun.h"
 #include "support/harness.h"
@@ -56,13 +57,14 @@ TEST_CASE("a bad command line gets a message that names the cause") {
   const TemporaryFolder folder;
   const std::string input = folder / "in.c";
   write_file(input, "int x;\n");
+  std::filesystem::create_symlink("/dev/full", folder / "full");
   const std::map<Words, std::string> problems{
       {{folder / "missing.c", "-o", "-"}, "missing.c': No such file"},
       {{folder.path(), "-o", "-"}, "is a directory"},
       {{input}, "no output file"},
       {{input, "-o", input}, "is the input file"},
       {{input, "-o", folder / "no/out.c"}, "cannot write"},
-      {{input, "-o", "/dev/full"}, "No space left"},
+      {{input, "-o", folder / "full"}, "No space left"},
       {{input, "-o", "-", "--explian"}, "Did you mean '--explain'"},
       {{input, "-o", "-", "--strategy=magic"},
        "unknown strategy 'magic'; the strategies are partition"},
@@ -76,7 +78,7 @@ TEST_CASE("a bad command line gets a message that names the cause") {
   CHECK(read_file(input) == "int x;\n");
 }
 
-TEST_CASE("--help lists the options, and --explain the reasoning") {
+TEST_CASE("the option --help lists the options, and --explain the reasoning") {
   CHECK_THAT(run({tool("toroid"), "--help"}).output, Catch::Contains("--strategy") &&
                                                          Catch::Contains("--strict") &&
                                                          !Catch::Contains("polly"));
@@ -84,7 +86,7 @@ TEST_CASE("--help lists the options, and --explain the reasoning") {
   const std::string text =
       run({tool("toroid"), source_path("samples/workloads/matmul_int.c"), "--explain"}).output;
   for (const char* part :
-       {"dependences:\n    line 38 -> line 41", "strategy partition", "T = [-1 -1 1; 1 0 0; 0 1 0]",
+       {"dependences:\n    line 40 -> line 43", "strategy partition", "T = [-1 -1 1; 1 0 0; 0 1 0]",
         "A has pattern [1 0; -1 1] and moves west", "estimated costs for n = 1000",
         "choice with 4 ranks"})
     CHECK_THAT(text, Catch::Contains(part));
@@ -99,7 +101,7 @@ TEST_CASE("translated output passes through unchanged") {
   CHECK(run({tool("toroid-cc"), folder / "once.c", "-o", folder / "program"}).status == 0);
 }
 
-TEST_CASE("-p takes the flags from compile_commands.json") {
+TEST_CASE("the option -p takes the flags from compile_commands.json") {
   const TemporaryFolder folder;
   write_file(folder / "headers/factor.h", "#define FACTOR 3\n");
   write_file(folder / "fill.c", std::string("#include <factor.h>\n") + kFill);

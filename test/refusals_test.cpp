@@ -72,7 +72,7 @@ TEST_CASE("each kind of refusal names its place, its construct and a remedy") {
   }
 }
 
-TEST_CASE("--strict makes a refusal an error") {
+TEST_CASE("the option --strict makes a refusal an error") {
   const Outcome outcome = translate("for (int i = 0; i < n; ++i) a[i] = rand();", {"--strict"});
   CHECK(outcome.status == 1);
   CHECK(outcome.output.empty());

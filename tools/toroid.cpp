@@ -33,15 +33,39 @@ struct CommandLine {
   cl::opt<bool> explain{
       "explain",
       cl::desc("Print each region's dependences, candidates, estimated costs and choice")};
+  cl::opt<bool> automatic{"auto",
+                          cl::desc("Also translate the loops without pragmas that are worth it")};
   cl::opt<bool> strict{"strict", cl::desc("Make a region that stays sequential an error")};
   cl::opt<bool> reassociate{"reassociate",
                             cl::desc("Allow floating-point sums to change their order")};
 };
 
+/// A regular file is written beside its old self and then renamed, so a failure leaves the old one
+/// whole. That must not happen to a device, a pipe or a symbolic link.
+void write_output(const std::string& path, const std::string& text) {
+  const auto write = [&](llvm::raw_ostream& out) {
+    (out << text).flush();
+    auto* file = dynamic_cast<llvm::raw_fd_ostream*>(&out);
+    const std::error_code error = file != nullptr ? file->error() : std::error_code();
+    if (error) file->clear_error();
+    return llvm::errorCodeToError(error);
+  };
+  const auto write_in_place = [&] {
+    std::error_code error;
+    llvm::raw_fd_ostream out(path, error);
+    return error ? llvm::errorCodeToError(error) : write(out);
+  };
+  llvm::SmallString<128> target;
+  if (path == "-" || llvm::sys::fs::real_path(path, target)) target = path;
+  const bool is_special = llvm::sys::fs::exists(path) && !llvm::sys::fs::is_regular_file(path);
+  if (llvm::Error error = is_special ? write_in_place() : llvm::writeToOutput(target, write))
+    throw std::runtime_error("cannot write '" + path + "': " + llvm::toString(std::move(error)));
+}
+
 int translate(const CommandLine& command, const std::vector<std::string>& given_flags,
               const char* program) {
   const toroid::Options options{command.strategy, command.reassociate, command.strict,
-                                command.explain};
+                                command.explain, command.automatic};
   if (command.strategy.getNumOccurrences() > 0) toroid::check_strategy(options.strategy);
   llvm::sys::fs::file_status status;
   if (const std::error_code error = llvm::sys::fs::status(command.input, status))
@@ -54,29 +78,24 @@ int translate(const CommandLine& command, const std::vector<std::string>& given_
     throw std::runtime_error("the output '" + command.output + "' is the input file");
 
   std::vector<std::string> flags;
-  if (!command.database.empty()) flags = toroid::recorded_flags(command.database, command.input);
+  llvm::SmallString<128> path(command.input);
+  if (!command.database.empty()) {
+    // The recorded flags hold in the recorded directory.
+    std::ignore = llvm::sys::fs::make_absolute(path);
+    flags = toroid::recorded_flags(command.database, command.input);
+  }
   flags.insert(flags.end(), given_flags.begin(), given_flags.end());
   flags.insert(flags.end(), {"-idirafter", toroid::find_installation(program).include});
-  const std::optional<toroid::SourceFile> source = toroid::read_source(command.input, flags);
+  const std::optional<toroid::SourceFile> source =
+      toroid::read_source(path.str().str(), flags, options.finds_loops);
   if (!source) return 1;
 
   toroid::Diagnostics diagnostics(llvm::errs());
-  const toroid::TranslatedFile result =
-      toroid::translate_file(*source, command.input, options, diagnostics);
+  const toroid::TranslatedFile result = toroid::translate_file(*source, options, diagnostics);
   (command.output == "-" ? llvm::errs() : llvm::outs()) << result.explanation;
   if (diagnostics.has_errors()) return 1;
   if (command.output.empty()) return 0;
-  // This writes a temporary file and renames it, so a failure leaves the old output whole.
-  llvm::Error written = llvm::writeToOutput(command.output, [&](llvm::raw_ostream& out) {
-    (out << result.text).flush();
-    auto* file = dynamic_cast<llvm::raw_fd_ostream*>(&out);
-    const std::error_code error = file != nullptr ? file->error() : std::error_code();
-    if (error) file->clear_error();
-    return llvm::errorCodeToError(error);
-  });
-  if (written)
-    throw std::runtime_error("cannot write '" + command.output +
-                             "': " + llvm::toString(std::move(written)));
+  write_output(command.output, result.text);
   return 0;
 }
 

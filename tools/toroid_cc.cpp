@@ -71,12 +71,21 @@ class Driver {
   }
 
  private:
-  /// Only the translator can tell for sure, but most files need not wait for it.
-  static bool may_have_regions(const Argument& source) {
-    if (!llvm::sys::fs::is_regular_file(source.words.front())) return false;
-    const std::string text = read_file(source.words.front());
-    return text.find("scop") != std::string::npos ||
-           text.find("pragma toroid") != std::string::npos;
+  /// Most files have no region, and the preprocessor can tell that sooner than the translator.
+  bool may_have_regions(const Argument& source) {
+    const std::string& path = source.words.front();
+    if (!llvm::sys::fs::is_regular_file(path)) return false;
+    const auto has_pragma = [](llvm::StringRef text) {
+      return text.contains("pragma scop") || text.contains("pragma endscop") ||
+             text.contains("pragma toroid");
+    };
+    if (std::ranges::count(command_.translator_options, "--auto") > 0 ||
+        has_pragma(read_file(path)))
+      return true;
+    const TemporaryFolder folder;
+    run_process(compiler_ + flags_ + Words{"-E", "-x", source.language, path},
+                {.output = folder / "text", .error = folder / "errors"});
+    return has_pragma(read_file(folder / "text"));
   }
 
   bool is_clang(const TemporaryFolder& folder) const {

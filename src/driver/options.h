@@ -13,6 +13,8 @@ struct Options {
   bool reassociate = false;
   bool strict = false;
   bool explain = false;
+  /// --auto: loops without pragmas are regions too.
+  bool finds_loops = false;
 };
 
 /// Throws std::invalid_argument, naming the valid ones, unless `name` is a strategy.

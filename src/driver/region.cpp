@@ -4,6 +4,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "analysis/privatise.h"
 #include "emit/arrays.h"
@@ -18,6 +19,8 @@
 namespace toroid {
 namespace {
 
+constexpr std::chrono::seconds kRegionTime{25};
+
 /// All that the candidates of a region add up to.
 struct Output {
   Definitions definitions{std::string(1, kRegionName)};
@@ -28,7 +31,7 @@ struct Output {
 };
 
 Refusal too_complex(const Location& location) {
-  return {location, "the solver reached its limit of work", "split the region"};
+  return {location, "the solver reached its limit of work", "split the region", true};
 }
 
 Output with_candidate(Output output, const Mapping& mapping, const std::vector<int>& arguments) {
@@ -51,6 +54,16 @@ Output with_candidate(Output output, const Mapping& mapping, const std::vector<i
   output.programs.push_back(define_program(output.definitions, mapping, transfers, stored));
   llvm::append_range(output.descriptions, describe_strategy(mapping, transfers));
   return output;
+}
+
+/// A call costs a few hundred nanoseconds, which a single loop inside other code may never earn
+/// back.
+bool has_heavy_nest(const Scop& scop) {
+  constexpr double kInstances = 1e4;
+  return std::ranges::any_of(scop.statements, [](const Statement& statement) {
+    return std::reduce(statement.typical_extents.begin(), statement.typical_extents.end(), 1.0,
+                       std::multiplies{}) >= kInstances;
+  });
 }
 
 /// Small calls need a plan without steps, repeated phases or temporaries.
@@ -78,9 +91,13 @@ std::string region_definition(const Output& output, const Location& location) {
          "};\n";
 }
 
-Translation translate_in(isl::ctx context, const Program& program, const Options& options) {
+Translation translate_in(isl::ctx context, const Program& program, const Options& options,
+                         bool only_if_heavy) {
   poly::set_quota(context, kStageQuota);
   Scop scop = build_scop(context, program);
+  if (only_if_heavy && !has_heavy_nest(scop))
+    throw Refusal{scop.location, "it has too little work to repay a call",
+                  "mark it with '#pragma scop'"};
   poly::set_quota(context, kStageQuota);
   privatise(scop);
   poly::set_quota(context, kStageQuota);
@@ -114,10 +131,11 @@ Translation translate_in(isl::ctx context, const Program& program, const Options
 
 }  // namespace
 
-Translation translate_region(const Program& program, const Options& options) {
+Translation translate_region(const Program& program, const Options& options, bool only_if_heavy) {
   const poly::Context context;
+  const poly::Deadline deadline(context.get(), kRegionTime);
   try {
-    return translate_in(context.get(), program, options);
+    return translate_in(context.get(), program, options, only_if_heavy);
   } catch (const std::exception& problem) {
     if (poly::is_over_quota(context.get())) throw too_complex(program.location);
     throw Refusal{program.location, std::string("the analysis failed (") + problem.what() + ")",

@@ -22,6 +22,7 @@ struct IllegalStrategy {
 };
 
 /// Runs all stages on one region. Throws Refusal or IllegalStrategy.
-Translation translate_region(const Program& program, const Options& options);
+/// With `only_if_heavy`, a region with little work for each element is refused.
+Translation translate_region(const Program& program, const Options& options, bool only_if_heavy);
 
 }  // namespace toroid

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "driver/region.h"
+#include "driver/rewrite.h"
 #include "emit/call_site.h"
 #include "emit/code.h"
 
@@ -29,40 +30,38 @@ class FileTranslator {
   FileTranslator(const SourceFile& source, Options options, Diagnostics& diagnostics)
       : source_(&source), options_(std::move(options)), diagnostics_(&diagnostics) {
     options_.reassociate = options_.reassociate || source.reassociates;
-    // Text is about to go in front of it, and a byte-order mark may only come first.
-    if (source.text.starts_with("\xEF\xBB\xBF")) copied_ = 3;
   }
 
-  TranslatedFile run(const std::string& path) {
-    for (const Region& region : source_->regions) add_region(region);
-    body_ += source_->text.substr(copied_);
-    const std::string start = "#line 1 " + string_literal(path) + "\n";
-    if (definitions_.empty()) return {start + body_, explanation_};
+  TranslatedFile run() {
+    for (const Span& pragma : source_->pragmas) edits_.push_back({pragma, ""});
+    for (const Region& region : source_->regions) add_region(region, options_);
+    if (edits_.empty()) return {source_->texts.front().contents, explanation_};
+    const std::string body = apply_edits(source_->texts, edits_);
+    if (definitions_.empty()) return {body, explanation_};
     return {"/* Translated by toroid " TOROID_VERSION
             ". The program itself follows the generated functions. */\n"
-            "#include <toroid/begin_kernels.h>\n#define TOROID_SOURCE " +
-                string_literal(path) + "\n\n" + definitions_ + "#include <toroid/end_kernels.h>\n" +
-                start + body_,
+            "#include <toroid/begin_kernels.h>\n\n" +
+                definitions_ + "#include <toroid/end_kernels.h>\n" + body,
             explanation_};
   }
 
  private:
-  /// Replaces a pragma. The lines after it keep their numbers.
-  void replace(Span span, const std::string& text) {
-    body_ += source_->text.substr(copied_, span.begin - copied_) + text;
-    body_.append(llvm::StringRef(source_->text).slice(span.begin, span.end).count('\n'), '\n');
-    copied_ = span.end;
-  }
-
-  void refuse(const Refusal& refusal, const Options& options, const Location& region) {
-    if (!reported_.emplace(refusal.location.line, refusal.reason).second) return;
-    diagnostics_->report(
-        options.strict,
-        options.strict ? "the region cannot be distributed" : "the region stays sequential",
-        refusal);
+  /// Nobody asked for a loop that a search found, so passing over it is no cause for a warning.
+  void refuse(const Refusal& refusal, const Options& options, const Region& region) {
+    const std::string place = region.location.file + ":" + std::to_string(region.location.line);
+    is_past_limit_ = is_past_limit_ || refusal.is_past_limit;
+    if (!reported_.emplace(place, refusal.reason).second) return;
+    if (region.is_marked)
+      diagnostics_->report(
+          options.strict,
+          options.strict ? "the region cannot be distributed" : "the region stays sequential",
+          refusal);
+    else if (options.finds_loops)
+      diagnostics_->report(llvm::SourceMgr::DK_Note, region.location,
+                           "passed over this loop: " + refusal.reason);
     if (options.explain)
-      explanation_ += region.file + ":" + std::to_string(region.line) +
-                      ": region stays sequential: " + refusal.reason + "\n";
+      explanation_ += place + (region.is_marked ? ": region" : ": loop") +
+                      " stays sequential: " + refusal.reason + "\n";
   }
 
   std::optional<Translation> translate(const Region& region, const Reading& reading,
@@ -73,12 +72,16 @@ class FileTranslator {
       if (program.body.empty()) return {};
       // In a template, a size that holds in one instantiation need not hold in the next.
       if (region.readings.size() > 1) program.layout_checks.clear();
-      return translate_region(program, options);
+      program.location = region.location;
+      return translate_region(program, options, !region.is_marked);
     } catch (const Refusal& refusal) {
-      refuse(refusal, options, region.location);
+      refuse(refusal, options, region);
     } catch (const IllegalStrategy& illegal) {
-      diagnostics_->report(true, "strategy '" + options.strategy + "' is illegal here",
-                           illegal.refusal);
+      if (region.is_marked)
+        diagnostics_->report(true, "strategy '" + options.strategy + "' is illegal here",
+                             illegal.refusal);
+      else
+        refuse(illegal.refusal, options, region);
     }
     return {};
   }
@@ -96,7 +99,7 @@ class FileTranslator {
         twin->translation.reset();
         refuse({region.location, "its instantiations differ in types that cannot be named here",
                 "declare those types before the template"},
-               options, region.location);
+               options, region);
       }
     }
     // A selector with more tests is the more specific one.
@@ -106,7 +109,9 @@ class FileTranslator {
     return variants;
   }
 
-  std::string dispatch(const std::vector<Variant>& variants) {
+  std::string dispatch(const std::vector<Variant>& variants, const Location& location) {
+    definitions_ +=
+        "#undef TOROID_SOURCE\n#define TOROID_SOURCE " + string_literal(location.file) + "\n\n";
     Code code;
     for (const Variant& variant : variants) {
       if (variants.size() > 1)
@@ -125,57 +130,48 @@ class FileTranslator {
     return code.text();
   }
 
-  void add_region(const Region& region) {
-    reported_.clear();
-    Options options = options_;
+  void add_region(const Region& region, Options options) {
     for (const Clauses& clauses : region.clauses) try {
         apply_clauses(options, clauses.text);
       } catch (const std::invalid_argument& problem) {
         diagnostics_->report(llvm::SourceMgr::DK_Error, clauses.location, problem.what());
         return;
       }
-    if (!region.in_main_file) {
-      refuse({region.location, "it is in a header",
-              "move the function to the file that is translated"},
-             options, region.location);
-      return;
-    }
-    for (const Clauses& clauses : region.clauses)
-      if (clauses.location.file == region.location.file) replace(clauses.span, "");
-
+    is_past_limit_ = false;
     const std::vector<Variant> variants = variants_of(region, options);
     if (std::ranges::none_of(
             variants, [](const Variant& variant) { return variant.translation.has_value(); })) {
-      replace(region.opening, "");
-      replace(region.closing, "");
+      if (!is_past_limit_)
+        for (const Region& part : region.parts) add_region(part, options);
       return;
     }
+    const auto [text, begin, end] = region.statements;
     const std::string done(kDoneFlag);
-    replace(region.opening, "{\n#include <toroid/quiet.h>\nint " + done + " = 0;\n" +
-                                dispatch(variants) + "#pragma GCC diagnostic pop\nif (!" + done +
-                                ") { /* A guard failed: the original loops. */\n#line " +
-                                std::to_string(region.reported.line + 1) + " " +
-                                string_literal(region.reported.file));
-    replace(region.closing, "}}");
+    edits_.push_back({{text, begin, begin},
+                      "{\n#include <toroid/quiet.h>\nint " + done + " = 0;\n" +
+                          dispatch(variants, region.location) +
+                          "#pragma GCC diagnostic pop\nif (!" + done +
+                          ") { /* A guard failed: the original loops. */\n"});
+    edits_.push_back({{text, end, end}, "}}"});
   }
 
   const SourceFile* source_;
   Options options_;
   Diagnostics* diagnostics_;
   std::string definitions_;
-  std::string body_;
+  std::vector<Edit> edits_;
   std::string explanation_;
-  std::size_t copied_ = 0;
+
   int translated_ = 0;
-  std::set<std::pair<int, std::string>> reported_;
+  bool is_past_limit_ = false;
+  std::set<std::pair<std::string, std::string>> reported_;
 };
 
 }  // namespace
 
-TranslatedFile translate_file(const SourceFile& source, const std::string& path,
-                              const Options& options, Diagnostics& diagnostics) {
-  if (source.regions.empty()) return {source.text, ""};
-  return FileTranslator(source, options, diagnostics).run(path);
+TranslatedFile translate_file(const SourceFile& source, const Options& options,
+                              Diagnostics& diagnostics) {
+  return FileTranslator(source, options, diagnostics).run();
 }
 
 }  // namespace toroid

@@ -11,9 +11,9 @@ struct TranslatedFile {
   std::string explanation;
 };
 
-/// Translates each region of `source`, which was read from `path`. A file without regions comes
+/// Translates each region of `source`. A file without regions comes
 /// back as it is. The result is of no use if `diagnostics` has errors afterwards.
-TranslatedFile translate_file(const SourceFile& source, const std::string& path,
-                              const Options& options, Diagnostics& diagnostics);
+TranslatedFile translate_file(const SourceFile& source, const Options& options,
+                              Diagnostics& diagnostics);
 
 }  // namespace toroid

@@ -10,59 +10,57 @@
 
 #include <stdexcept>
 
-#include "frontend/reader.h"
+#include "frontend/regions.h"
 
 namespace toroid {
 namespace {
 
 using namespace frontend;
 
-Reading read_site(clang::ASTContext& context, const Site& site) {
-  Reading reading{.selector = instantiation_selector(context, site)};
-  try {
-    reading.program = Reader(context, site).read();
-  } catch (const Refusal& refusal) {
-    reading.program = refusal;
-  }
-  return reading;
-}
+/// What one parse is asked for, and what it finds.
+struct Parse {
+  bool finds_loops = false;
+  PragmaLog pragmas;
+  const TextLog* texts = nullptr;
+  SourceFile file;
+};
 
 class Consumer : public clang::ASTConsumer {
  public:
-  Consumer(PragmaLog& log, SourceFile& file) : log_(&log), file_(&file) {}
+  explicit Consumer(Parse& parse) : parse_(&parse) {}
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
-    finish_pragmas(context.getDiagnostics(), *log_);
+    finish_pragmas(context.getDiagnostics(), parse_->pragmas);
     if (context.getDiagnostics().hasErrorOccurred()) return;
-    const clang::SourceManager& sources = context.getSourceManager();
-    file_->text = sources.getBufferData(sources.getMainFileID()).str();
-    file_->is_cxx = context.getLangOpts().CPlusPlus != 0;
-    file_->reassociates = context.getLangOpts().AllowFPReassoc != 0;
-    for (auto [marks, sites] : llvm::zip(log_->marks, find_sites(context, log_->marks))) {
-      for (const Site& site : sites) marks.region.readings.push_back(read_site(context, site));
-      file_->regions.push_back(std::move(marks.region));
-    }
+    SourceFile& file = parse_->file;
+    file.reassociates = context.getLangOpts().AllowFPReassoc != 0;
+    for (const clang::SourceRange line : parse_->pragmas.lines)
+      if (const auto span = parse_->texts->span(line.getBegin(), line.getEnd()))
+        file.pragmas.push_back(*span);
+    file.regions =
+        read_regions(context, *parse_->texts, parse_->pragmas.marks, parse_->finds_loops);
   }
 
  private:
-  PragmaLog* log_;
-  SourceFile* file_;
+  Parse* parse_;
 };
 
 class Action : public clang::ASTFrontendAction {
  public:
-  Action(PragmaLog& log, SourceFile& file) : log_(&log), file_(&file) {}
+  explicit Action(Parse& parse) : parse_(&parse) {}
 
  protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*path*/) override {
-    watch_pragmas(compiler.getPreprocessor(), *log_);
-    return std::make_unique<Consumer>(*log_, *file_);
+    auto texts = std::make_unique<TextLog>(compiler.getSourceManager(), parse_->file.texts);
+    parse_->texts = texts.get();
+    compiler.getPreprocessor().addPPCallbacks(std::move(texts));
+    watch_pragmas(compiler.getPreprocessor(), parse_->pragmas);
+    return std::make_unique<Consumer>(*parse_);
   }
 
  private:
-  PragmaLog* log_;
-  SourceFile* file_;
+  Parse* parse_;
 };
 
 /// Drops inputs, outputs and the flags that only gcc knows. OpenMP stays off, so that the loops
@@ -101,20 +99,18 @@ std::vector<std::string> parsing_flags(const std::vector<std::string>& flags) {
 }  // namespace
 
 std::optional<SourceFile> read_source(const std::string& path,
-                                      const std::vector<std::string>& flags) {
+                                      const std::vector<std::string>& flags, bool finds_loops) {
   // Warnings are the real compiler's job, also those that Clang makes errors and gcc does not.
   std::vector<std::string> command{TOROID_CLANG_PATH, "-fsyntax-only",
                                    "-resource-dir=" TOROID_CLANG_RESOURCE_DIR};
   llvm::append_range(command, parsing_flags(flags));
   command.insert(command.end(), {"-Wno-everything", "-Qunused-arguments", "--", path});
 
-  PragmaLog log;
-  SourceFile file;
+  Parse parse{finds_loops};
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions());
-  clang::tooling::ToolInvocation invocation(command, std::make_unique<Action>(log, file),
-                                            files.get());
+  clang::tooling::ToolInvocation invocation(command, std::make_unique<Action>(parse), files.get());
   if (!invocation.run()) return {};
-  return file;
+  return std::move(parse.file);
 }
 
 std::vector<std::string> recorded_flags(const std::string& directory, const std::string& path) {

@@ -9,16 +9,34 @@
 
 namespace toroid {
 
-/// Bytes [begin, end) of the source file.
+/// Bytes [begin, end) of one of SourceFile::texts.
 struct Span {
+  std::size_t text = 0;
   std::size_t begin = 0;
   std::size_t end = 0;
+};
+
+struct Include {
+  /// From the '#' to the end of the file's name.
+  Span span;
+  bool is_quoted = false;
+  /// Absolute.
+  std::string path;
+  /// Nothing if an include guard or `#pragma once` skipped the file.
+  std::optional<std::size_t> entered;
+};
+
+/// The main file, or one inclusion of a header.
+struct Text {
+  std::string name;
+  std::string path;
+  std::string contents;
+  std::vector<Include> includes;
 };
 
 /// One `#pragma toroid` line.
 struct Clauses {
   Location location;
-  Span span;
   std::string text;
 };
 
@@ -29,30 +47,33 @@ struct Reading {
   std::variant<Program, Refusal> program;
 };
 
-/// The text between `#pragma scop` and `#pragma endscop`.
+/// Whole statements of one block.
 struct Region {
   Location location;
-  /// The same place as the compiler reports it, after any `#line`.
-  Location reported;
-  bool in_main_file = true;
-  Span opening;
-  Span closing;
+  Span statements;
+  /// It stands between pragmas, and was not just found in a search.
+  bool is_marked = false;
   std::vector<Clauses> clauses;
   std::vector<Reading> readings;
+  /// The outermost loops strictly inside it, to try if it cannot be translated as a whole.
+  std::vector<Region> parts;
 };
 
 struct SourceFile {
-  std::string text;
-  bool is_cxx = false;
+  /// The main file comes first.
+  std::vector<Text> texts;
+  std::vector<Span> pragmas;
   /// The compiler's flags allow floating-point sums to be reordered.
   bool reassociates = false;
   std::vector<Region> regions;
 };
 
-/// Parses `path` as a compiler with these flags would. Returns nothing if the file has errors,
+/// Parses `path` as a compiler with these flags would. With `finds_loops`, each outermost loop of
+/// the main file that no pragma covers is a region too. Returns nothing if the file has errors,
 /// which are then on standard error in Clang's format.
 std::optional<SourceFile> read_source(const std::string& path,
-                                      const std::vector<std::string>& flags);
+                                      const std::vector<std::string>& flags,
+                                      bool finds_loops = false);
 
 /// The flags with which `directory`/compile_commands.json compiles `path`, less the compiler,
 /// the input and the outputs. Throws std::runtime_error if there is no such entry.

@@ -20,8 +20,7 @@ class Handler : public clang::PragmaHandler {
       text += (token.hasLeadingSpace() ? " " : "") + preprocessor.getSpelling(token);
 
     const clang::SourceLocation where = sources.getExpansionLoc(introducer.Loc);
-    const Span span{sources.getFileOffset(where),
-                    sources.getFileOffset(sources.getExpansionLoc(token.getLocation()))};
+    log_->lines.emplace_back(where, token.getLocation());
     const auto fail = [&](llvm::StringRef message) {
       report_error(preprocessor.getDiagnostics(), where, message);
     };
@@ -30,32 +29,17 @@ class Handler : public clang::PragmaHandler {
     else if (getName() == "endscop" && !is_open(*log_))
       fail("'#pragma endscop' has no matching '#pragma scop'");
     else if (getName() == "endscop")
-      close(where, span);
+      log_->marks.back().closing = where;
     else if (is_open(*log_))
       fail(getName() == "scop" ? "'#pragma scop' is nested inside another region"
                                : "'#pragma toroid' must stand before '#pragma scop', not after it");
     else if (getName() == "scop")
-      open(sources, where, span);
+      log_->marks.push_back({where, {}, std::exchange(log_->pending_clauses, {})});
     else
-      hold_clauses(where, {locate(sources, where), span, text});
+      hold_clauses(where, {locate(sources, where), text});
   }
 
  private:
-  void open(const clang::SourceManager& sources, clang::SourceLocation where, Span span) {
-    const clang::PresumedLoc reported = sources.getPresumedLoc(where);
-    Region region{.location = locate(sources, where),
-                  .reported = {reported.getFilename(), static_cast<int>(reported.getLine()), 1},
-                  .in_main_file = sources.isWrittenInMainFile(where),
-                  .opening = span,
-                  .clauses = std::exchange(log_->pending_clauses, {})};
-    log_->marks.push_back({where, {}, std::move(region)});
-  }
-
-  void close(clang::SourceLocation where, Span span) {
-    log_->marks.back().closing = where;
-    log_->marks.back().region.closing = span;
-  }
-
   void hold_clauses(clang::SourceLocation where, Clauses clauses) {
     log_->pending_location = where;
     log_->pending_clauses.push_back(std::move(clauses));

@@ -10,12 +10,14 @@ namespace toroid::frontend {
 struct Marks {
   clang::SourceLocation opening;
   clang::SourceLocation closing;
-  Region region;
+  std::vector<Clauses> clauses;
 };
 
 /// What the preprocessor has seen so far.
 struct PragmaLog {
   std::vector<Marks> marks;
+  /// From the start of each pragma to the end of its line.
+  std::vector<clang::SourceRange> lines;
   std::vector<Clauses> pending_clauses;
   clang::SourceLocation pending_location;
 };

@@ -24,19 +24,21 @@ std::optional<std::int64_t> step_of(const Node& update) {
   return sum->op == Op::Add ? amount->id : -amount->id;
 }
 
-/// The `i--` of a condition `i-- > 0` or `i--`.
-const clang::UnaryOperator* countdown(const clang::ASTContext& context,
-                                      const clang::Expr* condition) {
+/// The `i--` and the constant of a condition `i-- > constant` or `i--`.
+std::pair<const clang::UnaryOperator*, std::int64_t> countdown(const clang::ASTContext& context,
+                                                               const clang::Expr* condition) {
   condition = condition->IgnoreParenImpCasts();
+  std::int64_t lowest = 0;
   if (const auto* test = llvm::dyn_cast<clang::BinaryOperator>(condition)) {
     const auto bound = test->getRHS()->getIntegerConstantExpr(context);
-    if (test->getOpcode() != clang::BO_GT || !bound || !bound->isZero()) return nullptr;
+    if (test->getOpcode() != clang::BO_GT || !bound || bound->isNegative()) return {};
+    lowest = bound->getExtValue();
     condition = test->getLHS()->IgnoreParenImpCasts();
   }
   const auto* decrement = llvm::dyn_cast<clang::UnaryOperator>(condition);
   const bool matches = decrement != nullptr && decrement->getOpcode() == clang::UO_PostDec &&
                        decrement->getType()->isIntegerType();
-  return matches ? decrement : nullptr;
+  return {matches ? decrement : nullptr, lowest};
 }
 
 bool moves_pointer(const clang::Expr* increment) {
@@ -55,29 +57,12 @@ void Reader::run_for(const clang::ForStmt& loop) {
     return;
   }
 
-  Node counted{.kind = Node::Kind::For, .location = here()};
   if (loop.getInc() == nullptr) {
-    // `for (i = n; i-- > 0;)` is `for (k = n - 1; k != -1; --k) { i = k; ... } i = -1`.
-    const clang::UnaryOperator* decrement = countdown(*context_, loop.getCond());
-    if (decrement == nullptr) refuse("the loop has no increment", kCountedLoop);
-    const Place place = lvalue(decrement->getSubExpr());
-    const ExprPtr index = load(place, decrement->getType());
-    const ExprPtr start = snapshot(cast(Type::Int64, index));
-    counted.target = table_.load(new_local(place.name), Type::Int64);
-    counted.value = add_indices(start, integer(-1));
-    counted.step = -1;
-    counted.condition = make(Op::GreaterEqual, Type::Bool, {counted.target, integer(0)});
-    counted.body = recorded([&] { store(place, cast(index->type, counted.target)); });
-    finish_loop(counted, nullptr, loop.getBody());
-    if (assigned_in(Block(output_->back().body.begin() + 1, output_->back().body.end()))
-            .contains(index->id))
-      refuse("the loop body changes the loop's counter", kCountedLoop);
-    const ExprPtr ran = make(Op::Greater, Type::Bool, {start, integer(0)});
-    const ExprPtr last = make(Op::Select, Type::Int64, {ran, integer(-1), counted.value});
-    store(place, cast(index->type, last));
+    run_countdown(loop);
     return;
   }
 
+  Node counted{.kind = Node::Kind::For, .location = here()};
   const Block update = recorded([&] { run_effect(loop.getInc()); });
   const auto stride = update.size() == 1 ? step_of(update.front()) : std::nullopt;
   if (!stride) refuse("the loop does not step one integer by a constant", kCountedLoop);
@@ -90,6 +75,27 @@ void Reader::run_for(const clang::ForStmt& loop) {
     output_->pop_back();
   }
   finish_loop(counted, loop.getCond(), loop.getBody());
+}
+
+/// `for (i = n; i-- > 0;)` is `for (k = n - 1; k >= 0; --k) { i = k; ... } i = -1`.
+void Reader::run_countdown(const clang::ForStmt& loop) {
+  const auto [decrement, lowest] = countdown(*context_, loop.getCond());
+  if (decrement == nullptr) refuse("the loop has no increment", kCountedLoop);
+  const Place place = lvalue(decrement->getSubExpr());
+  const ExprPtr index = load(place, decrement->getType());
+  const ExprPtr first = add_indices(snapshot(cast(Type::Int64, index)), integer(-1));
+  const ExprPtr counter = table_.load(new_local(place.name), Type::Int64);
+  const auto is_in_range = [&, least = integer(lowest)](const ExprPtr& value) {
+    return make(Op::GreaterEqual, Type::Bool, {value, least});
+  };
+  finish_loop({Node::Kind::For, here(), counter, first, is_in_range(counter), -1,
+               recorded([&] { store(place, cast(index->type, counter)); })},
+              nullptr, loop.getBody());
+  const Block& body = output_->back().body;
+  if (assigned_in(Block(body.begin() + 1, body.end())).contains(index->id))
+    refuse("the loop body changes the loop's counter", kCountedLoop);
+  store(place, cast(index->type, make(Op::Select, Type::Int64,
+                                      {is_in_range(first), integer(lowest - 1), first})));
 }
 
 void Reader::run_range_for(const clang::CXXForRangeStmt& loop) {

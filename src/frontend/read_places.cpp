@@ -47,6 +47,10 @@ Place Reader::lvalue(const clang::Expr* expr) {
     return place;
   }
   if (const auto* choice = llvm::dyn_cast<clang::ConditionalOperator>(expr);
+      choice != nullptr && expr->isGLValue() && !expr->getType()->isArithmeticType())
+    refuse("a condition chooses between two pointers or objects",
+           "choose between the numbers that they hold");
+  if (const auto* choice = llvm::dyn_cast<clang::ConditionalOperator>(expr);
       choice != nullptr && expr->isGLValue())
     return constant_place(chosen(
         condition(choice->getCond()), [&] { return number(choice->getTrueExpr()); },
@@ -84,6 +88,11 @@ Place Reader::pointer(const clang::Expr* expr) {
   }
   if (const auto* single = llvm::dyn_cast<clang::UnaryOperator>(expr)) {
     if (single->getOpcode() == clang::UO_AddrOf) return lvalue(single->getSubExpr());
+    if (single->isPostfix() && pointers_may_move_) {
+      Place old = load_pointer(lvalue(single->getSubExpr()), single->getType());
+      step(*single);
+      return old;
+    }
     refuse("a pointer changes in the region", kIndexInstead);
   }
   if (const auto* sum = llvm::dyn_cast<clang::BinaryOperator>(expr);

@@ -16,6 +16,12 @@ bool may_leave(const clang::Stmt* stmt) {
          llvm::any_of(stmt->children(), may_leave);
 }
 
+/// The `do { ... } while (0)` of a macro.
+bool runs_once(const clang::ASTContext& context, const clang::DoStmt& loop) {
+  const auto repeats = loop.getCond()->getIntegerConstantExpr(context);
+  return repeats && repeats->isZero() && !may_leave(loop.getBody());
+}
+
 /// `head`, if there is one, and then `rest`.
 std::vector<const clang::Stmt*> followed_by(llvm::ArrayRef<const clang::Stmt*> head,
                                             llvm::ArrayRef<const clang::Stmt*> rest) {
@@ -122,6 +128,9 @@ std::optional<Place> Reader::run(Statements statements) {
       run_effect(expr);
     } else if (const auto* attributed = llvm::dyn_cast<clang::AttributedStmt>(stmt)) {
       return run(followed_by(attributed->getSubStmt(), rest));
+    } else if (const auto* once = llvm::dyn_cast<clang::DoStmt>(stmt);
+               once != nullptr && runs_once(*context_, *once)) {
+      run(once->getBody());
     } else if (!llvm::isa<clang::NullStmt>(stmt)) {
       refuse_construct(*stmt);
     }

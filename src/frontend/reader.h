@@ -56,6 +56,7 @@ class Reader {
 
   // Loops.
   void run_for(const clang::ForStmt& loop);
+  void run_countdown(const clang::ForStmt& loop);
   void run_range_for(const clang::CXXForRangeStmt& loop);
   void run_pointer_loop(const clang::Expr* condition, const clang::Expr* increment,
                         Statements body);

@@ -115,40 +115,41 @@ bool lies_in(const clang::SourceManager& sources, clang::SourceLocation where,
          sources.isPointWithin(sources.getExpansionLoc(where), range.getBegin(), range.getEnd());
 }
 
-std::vector<std::vector<Site>> find_sites(clang::ASTContext& context,
-                                          const std::vector<Marks>& marks) {
-  const clang::SourceManager& sources = context.getSourceManager();
-  FunctionFinder finder(sources);
-  if (!marks.empty()) finder.TraverseAST(context);
+std::vector<const clang::FunctionDecl*> find_functions(clang::ASTContext& context) {
+  FunctionFinder finder(context.getSourceManager());
+  finder.TraverseAST(context);
+  return {finder.functions.begin(), finder.functions.end()};
+}
 
-  std::vector<std::vector<Site>> sites;
-  for (const Marks& pair : marks) {
-    const clang::SourceRange range(pair.opening, pair.closing);
-    bool is_placed = false;
-    bool is_whole = true;
-    sites.emplace_back();
-    for (const clang::FunctionDecl* function : finder.functions) {
-      const clang::Stmt* body = function->getBody();
-      if (body->getSourceRange().isInvalid() ||
-          !lies_in(sources, pair.opening, expansion_range(sources, *body)))
-        continue;
-      const clang::Stmt* parent = innermost(sources, body, pair.opening);
-      // A region in a lambda or a local class belongs to that inner function.
-      if (llvm::isa<clang::LambdaExpr, clang::DeclStmt>(parent)) continue;
-      const auto statements = enclosed_statements(sources, *parent, range);
-      is_placed = true;
-      // An instantiation lacks the branches that `if constexpr` discards.
-      is_whole = is_whole && (statements || function->isTemplateInstantiation());
-      if (statements && !function->isDependentContext())
-        sites.back().push_back({function, range, *statements});
-    }
-    if (!is_placed)
-      report_error(context.getDiagnostics(), pair.opening,
-                   "'#pragma scop' is not inside a function");
-    else if (!is_whole)
-      report_error(context.getDiagnostics(), pair.closing,
-                   "'#pragma endscop' is not in the same block as its '#pragma scop'");
+std::vector<Site> find_sites(clang::ASTContext& context,
+                             const std::vector<const clang::FunctionDecl*>& functions,
+                             const Marks& pair) {
+  const clang::SourceManager& sources = context.getSourceManager();
+  std::vector<Site> sites;
+  const clang::SourceRange range(pair.opening, pair.closing);
+  bool is_placed = false;
+  bool is_whole = true;
+
+  for (const clang::FunctionDecl* function : functions) {
+    const clang::Stmt* body = function->getBody();
+    if (body->getSourceRange().isInvalid() ||
+        !lies_in(sources, pair.opening, expansion_range(sources, *body)))
+      continue;
+    const clang::Stmt* parent = innermost(sources, body, pair.opening);
+    // A region in a lambda or a local class belongs to that inner function.
+    if (llvm::isa<clang::LambdaExpr, clang::DeclStmt>(parent)) continue;
+    const auto statements = enclosed_statements(sources, *parent, range);
+    is_placed = true;
+    // An instantiation lacks the branches that `if constexpr` discards.
+    is_whole = is_whole && (statements || function->isTemplateInstantiation());
+    if (statements && !function->isDependentContext())
+      sites.push_back({function, range, *statements});
   }
+  if (!is_placed)
+    report_error(context.getDiagnostics(), pair.opening, "'#pragma scop' is not inside a function");
+  else if (!is_whole)
+    report_error(context.getDiagnostics(), pair.closing,
+                 "'#pragma endscop' is not in the same block as its '#pragma scop'");
   return sites;
 }
 

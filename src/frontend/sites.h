@@ -13,10 +13,14 @@ struct Site {
   std::vector<const clang::Stmt*> statements;
 };
 
-/// The sites of each pair of pragmas, in the order of `marks`. Reports an error for a pair that
-/// does not enclose whole statements of one block.
-std::vector<std::vector<Site>> find_sites(clang::ASTContext& context,
-                                          const std::vector<Marks>& marks);
+/// The functions with bodies outside system headers: templates, their instantiations and lambdas
+/// too.
+std::vector<const clang::FunctionDecl*> find_functions(clang::ASTContext& context);
+
+/// Reports an error if the pragmas do not enclose whole statements of one block.
+std::vector<Site> find_sites(clang::ASTContext& context,
+                             const std::vector<const clang::FunctionDecl*>& functions,
+                             const Marks& pair);
 
 /// A constant expression, valid at the site, that holds in this instantiation. It tests the
 /// template arguments that can be named there, so two instantiations may get the same one.

@@ -201,11 +201,13 @@ class Scheduler {
       return loop_over(schedule(instances, level + 1, {true, strip}), -1, false, LoopKind::Outer);
     }
     const std::optional<int> slope =
-        is_parallel(edges, level) ? std::nullopt : wavefront_slope(*scop_, group, edges, level);
+        phase_->kind == Phase::Kind::Parallel || is_parallel(edges, level)
+            ? std::nullopt
+            : wavefront_slope(*scop_, group, edges, level);
     if (!slope) return {};
     const Subtree rows =
         loop_over(add_leaves(instances, group, false, Strip{level, kWavefrontRows}), level, false,
-                  LoopKind::Outer);
+                  LoopKind::Innermost);
     return loop_over(loop_over_waves(rows, level, *slope), -1, false, LoopKind::Outer);
   }
 

@@ -38,6 +38,26 @@ System forward_edges(const Unknowns& unknowns, const std::vector<Edge>& edges) {
   return system;
 }
 
+/// `edges` without what they say about the loops that are too deep to be part of an axis, or about
+/// the range of the sequential loops. The work of Farkas's lemma grows steeply with the dimension.
+std::vector<Edge> outer_part(const Scop& scop, std::vector<Edge> edges, int depth, int max_axes) {
+  const auto forget = [&](const isl::map& pairs, isl_dim_type side, int statement) {
+    const std::vector<int> loops = free_loops(scop, statement, depth);
+    if (std::ssize(loops) <= max_axes) return pairs;
+    return isl::manage(isl_map_eliminate(pairs.copy(), side, loops[max_axes],
+                                         scop.statements[statement].depth() - loops[max_axes]));
+  };
+  for (Edge& edge : edges) {
+    const Statement& source = scop.statements[edge.from];
+    const isl::set times = poly::named(
+        poly::add_dimensions(run_times(source, depth), source.depth() - depth), source.name);
+    const isl::map pairs =
+        forget(forget(edge.pairs, isl_dim_in, edge.from), isl_dim_out, edge.to).coalesce();
+    edge.pairs = depth > 0 ? pairs.gist_domain(times) : pairs;
+  }
+  return edges;
+}
+
 /// The least solution that is not negative: by each of `objectives`, and then by each unknown.
 std::optional<poly::Row> minimise(isl::ctx context, System system, const poly::Matrix& objectives) {
   const auto count = static_cast<int>(objectives.front().size());
@@ -81,7 +101,7 @@ Coordinates find_band(const Scop& scop, const Group& group, const std::vector<Ed
                       int depth, int max_axes) {
   const Unknowns unknowns(scop, group);
   const std::vector<int> heavy = heavy_statements(scop, group, depth);
-  System forward = forward_edges(unknowns, edges);
+  System forward = forward_edges(unknowns, outer_part(scop, edges, depth, max_axes));
 
   // Unknowns are not negative, so a loop that counts down is taken mirrored.
   poly::Row signs(unknowns.count(), 1);

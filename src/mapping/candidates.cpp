@@ -131,7 +131,7 @@ Candidates propose_mappings(const Scop& scop, const Dependences& dependences,
       if (!poly::is_over_quota(scop.context.ctx())) throw;
       candidates.ran_out = candidates.ran_out || strategy == "partition";
       candidates.refusals[strategy] = {scop.location, "the solver reached its limit of work",
-                                       "split the region"};
+                                       "split the region", true};
     }
   };
 

@@ -38,6 +38,8 @@ class AffineReader {
   void commit(const isl::set& reached, const Location& location);
   void discard() { pending_.clear(); }
 
+  void add_changing(std::int64_t variable) { changing_.insert(variable); }
+
   /// Whether the call site can compute `expr`.
   [[nodiscard]] bool is_invariant(const ExprPtr& expr) const;
 

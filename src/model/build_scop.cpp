@@ -15,7 +15,7 @@ constexpr int kSizeBits = 48;
 
 [[noreturn]] void refuse_size(const Location& location, const std::string& what, int limit) {
   throw Refusal{location, "the region has more than " + std::to_string(limit) + " " + what,
-                "split the region"};
+                "split the region", true};
 }
 
 /// The points of `candidates` that come at or after a point of `stops`, in the last dimension.
@@ -63,12 +63,35 @@ class Builder {
     const Outcomes test = reader_.outcomes(branch.condition, scope);
     if (!test.is_exact) {
       reader_.discard();
-      return false;
+      if (has_loop(branch)) add_guarded_loops(branch, scope);
+      return has_loop(branch);
     }
     reader_.commit(scope.domain, branch.location);
     add_block(branch.body, {scope.domain.intersect(test.may_hold).coalesce(), scope.counters});
     add_block(branch.otherwise, {scope.domain.intersect(test.may_fail).coalesce(), scope.counters});
     return true;
+  }
+
+  /// `if (data) for (j) S` becomes `flag = data; for (j) if (flag) S`, which keeps the loop affine.
+  void add_guarded_loops(const Node& branch, const Scope& scope) {
+    const ExprPtr outer = guard_;
+    const ExprPtr flag =
+        make(Op::Load, Type::Bool, {},
+             add_variable(*scop_, {.name = "taken",
+                                   .type = Type::Bool,
+                                   .live_out = false,
+                                   .private_depth = static_cast<int>(loops_.size())}));
+    reader_.add_changing(flag->id);
+    const auto with_outer = [&](const ExprPtr& test) {
+      return outer ? make(Op::And, Type::Bool, {outer, test}) : test;
+    };
+    guard_ = nullptr;
+    add_statement({assignment(branch.location, flag, with_outer(branch.condition))}, scope);
+    guard_ = flag;
+    add_block(branch.body, scope);
+    guard_ = with_outer(make(Op::Not, Type::Bool, {flag}));
+    add_block(branch.otherwise, scope);
+    guard_ = outer;
   }
 
   /// The loop runs for { i = first + k * step : k >= 0 }, up to the first i that fails the
@@ -130,7 +153,8 @@ class Builder {
   void add_final_value(const Node& loop, const Scope& scope, const isl::pw_aff& value) {
     Statement& statement =
         add_statement({assignment(loop.location, loop.target, integer(0))}, scope);
-    statement.body.front().value = cast(loop.target->type, add_affine(statement, value));
+    (guard_ ? statement.body.front().body : statement.body).front().value =
+        cast(loop.target->type, add_affine(statement, value));
   }
 
   Statement& add_statement(const Block& span, const Scope& scope) {
@@ -151,7 +175,11 @@ class Builder {
     for (const std::int64_t id : loaded_in(span))
       scop_->variables[id].private_depth =
           std::min(scop_->variables[id].private_depth, statement.depth());
-    lower_body(statement, span, scope, locals, *scop_, reader_);
+    const Block guarded{{.kind = Node::Kind::If,
+                         .location = statement.location,
+                         .condition = guard_,
+                         .body = span}};
+    lower_body(statement, guard_ ? guarded : span, scope, locals, *scop_, reader_);
     if (std::ssize(scop_->parameters) > kMaxParameters)
       refuse_size(statement.location, "sizes", kMaxParameters);
     return scop_->statements.emplace_back(statement);
@@ -162,6 +190,8 @@ class Builder {
   std::set<std::int64_t> scalars_;
   std::set<std::int64_t> lasting_counters_;
   std::vector<Loop> loops_;
+  /// The condition on data under which the statements being added run; null for none.
+  ExprPtr guard_;
   int position_ = 0;
 };
 

@@ -1,5 +1,7 @@
 #include "model/program.h"
 
+#include <algorithm>
+
 namespace toroid {
 
 Node assignment(Location location, ExprPtr target, ExprPtr value) {
@@ -48,6 +50,11 @@ std::set<std::int64_t> loaded_in(const Block& block) {
     });
   });
   return ids;
+}
+
+bool has_loop(const Node& node) {
+  return node.kind == Node::Kind::For || std::ranges::any_of(node.body, has_loop) ||
+         std::ranges::any_of(node.otherwise, has_loop);
 }
 
 bool loads_any(const ExprPtr& expr, const std::set<std::int64_t>& ids) {

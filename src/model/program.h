@@ -88,6 +88,9 @@ void map_expressions(Block& block, const Rewrite& change);
 std::set<std::int64_t> assigned_in(const Block& block);
 std::set<std::int64_t> loaded_in(const Block& block);
 
+/// Whether `node` is a loop or has one inside.
+bool has_loop(const Node& node);
+
 bool loads_any(const ExprPtr& expr, const std::set<std::int64_t>& ids);
 
 }  // namespace toroid

@@ -16,6 +16,8 @@ struct Refusal {
   Location location;
   std::string reason;  ///< "the call to 'rand' may have side effects"
   std::string remedy;  ///< "move the call out of the region"
+                       /// The region is too large or too hard, so its parts may be as well.
+  bool is_past_limit = false;
 };
 
 }  // namespace toroid

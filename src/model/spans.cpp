@@ -7,11 +7,6 @@ namespace {
 
 using Ids = std::set<std::int64_t>;
 
-bool has_loop(const Node& node) {
-  return node.kind == Node::Kind::For || std::ranges::any_of(node.body, has_loop) ||
-         std::ranges::any_of(node.otherwise, has_loop);
-}
-
 /// Adds to `exposed` what `block` may read while it is not in `defined`. A loop ends every
 /// definition of a scalar; only its own counter is defined inside it.
 void find_exposed(const Block& block, Ids& defined, bool counters_only, Ids& exposed) {

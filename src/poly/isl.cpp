@@ -5,6 +5,7 @@
 #include <isl/options.h>
 
 #include <algorithm>
+#include <condition_variable>
 #include <limits>
 #include <sstream>
 #include <utility>
@@ -36,6 +37,14 @@ Context::Context() : context_(isl_ctx_alloc(), isl_ctx_free) {
   isl_options_set_ast_build_atomic_upper_bound(context_.get(), 1);
   isl_options_set_ast_build_detect_min_max(context_.get(), 1);
 }
+
+Deadline::Deadline(isl::ctx context, std::chrono::seconds limit)
+    : watcher_([context = context.get(), limit](const std::stop_token& stop) {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any().wait_for(lock, stop, limit, [] { return false; });
+        if (!stop.stop_requested()) isl_ctx_abort(context);
+      }) {}
 
 void set_quota(isl::ctx context, unsigned long operations) {
   isl_ctx_reset_error(context.get());

@@ -4,10 +4,12 @@
 
 #include <isl/cpp.h>
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "poly/matrix.h"
@@ -22,6 +24,16 @@ class Context {
 
  private:
   std::unique_ptr<isl_ctx, void (*)(isl_ctx*)> context_;
+};
+
+/// Ends all work in a context after some time, as a spent quota does, but for good. Quotas keep
+/// translation reproducible; this is for the few steps that isl counts as one and that take long.
+class Deadline {
+ public:
+  Deadline(isl::ctx context, std::chrono::seconds limit);
+
+ private:
+  std::jthread watcher_;
 };
 
 /// Allows `operations` more of isl's steps. After them, every isl call throws until the next quota.

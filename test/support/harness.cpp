@@ -12,7 +12,7 @@
 namespace toroid::testing {
 namespace {
 
-constexpr unsigned kTimeoutSeconds = 240;
+constexpr unsigned kTimeoutSeconds = 120;
 
 }  // namespace
 

@@ -1,0 +1,108 @@
+#include "driver/rewrite.h"
+
+#include <llvm/Support/Regex.h>
+
+#include <algorithm>
+
+#include "emit/code.h"
+
+namespace toroid {
+namespace {
+
+std::optional<Span> find_pragma_once(const std::vector<Text>& texts, std::size_t text) {
+  static const llvm::Regex pattern("#[ \t]*pragma[ \t]+once", llvm::Regex::Newline);
+  llvm::SmallVector<llvm::StringRef> match;
+  if (!pattern.match(texts[text].contents, &match)) return {};
+  const auto begin = static_cast<std::size_t>(match[0].data() - texts[text].contents.data());
+  return Span{text, begin, begin + match[0].size()};
+}
+
+/// The directive that restores the compiler's idea of the line at `offset`, whatever the user's own
+/// `#line` directives have made it.
+std::string line_directive(const Text& text, std::size_t offset) {
+  static const llvm::Regex pattern(R"(^[ \t]*#[ \t]*(line)?[ \t]*([0-9]+)[ \t]*(".*")?)");
+  std::string file = string_literal(text.name);
+  long line = 1;
+  for (llvm::StringRef rest = llvm::StringRef(text.contents).take_front(offset);
+       rest.contains('\n'); ++line) {
+    llvm::SmallVector<llvm::StringRef> match;
+    const auto [head, tail] = rest.split('\n');
+    rest = tail;
+    if (!head.ltrim().starts_with("#") || !pattern.match(head, &match)) continue;
+    line = std::stol(match[2].str()) - 1;
+    if (!match[3].empty()) file = match[3];
+  }
+  return "#line " + std::to_string(line) + " " + file + "\n";
+}
+
+class Rewriter {
+ public:
+  Rewriter(const std::vector<Text>& texts, std::vector<Edit> edits)
+      : texts_(&texts), edits_(std::move(edits)), is_copied_(texts.size()) {
+    for (const Edit& edit : edits_) is_copied_[edit.span.text] = true;
+    // A copy hides its `#pragma once` from the compiler, so each later include of it must go too.
+    for (bool changed = true; changed;) {
+      changed = false;
+      for (std::size_t text = 0; text < texts.size(); ++text) {
+        const bool was_copied = is_copied_[text];
+        is_copied_[text] =
+            was_copied || std::ranges::any_of(texts[text].includes, [&](const Include& include) {
+              return replaces(include);
+            });
+        if (is_copied_[text] && find_pragma_once(texts, text))
+          changed |= once_only_.insert(texts[text].path).second;
+        changed |= is_copied_[text] != was_copied;
+      }
+    }
+  }
+
+  [[nodiscard]] std::string render(std::size_t position) const {
+    const Text& text = (*texts_)[position];
+    std::vector<Edit> own;
+    std::ranges::copy_if(edits_, std::back_inserter(own),
+                         [&](const Edit& edit) { return edit.span.text == position; });
+    for (const Include& include : text.includes) {
+      if (replaces(include))
+        own.push_back({include.span, include.entered ? render(*include.entered) + "\n" : ""});
+      else if (position != 0 && include.is_quoted)
+        own.push_back({include.span, "#include \"" + include.path +
+                                         "\""});  // It is no longer beside its includer.
+    }
+    if (const auto once = position != 0 ? find_pragma_once(*texts_, position) : std::nullopt)
+      own.push_back({*once, ""});
+    std::ranges::stable_sort(
+        own, {}, [](const Edit& edit) { return std::pair(edit.span.begin, edit.span.end); });
+
+    std::string result = line_directive(text, 0);
+    // A byte-order mark may only come first in a file.
+    std::size_t copied = text.contents.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+    for (const auto& [span, replacement] : own) {
+      result += text.contents.substr(copied, span.begin - copied) + replacement;
+      copied = span.end;
+      const bool moves_lines =
+          replacement.ends_with('\n') ||
+          llvm::StringRef(text.contents).slice(span.begin, span.end).contains('\n');
+      if (moves_lines)
+        result += (replacement.ends_with('\n') ? "" : "\n") + line_directive(text, span.end);
+    }
+    return result + text.contents.substr(copied);
+  }
+
+ private:
+  [[nodiscard]] bool replaces(const Include& include) const {
+    return include.entered ? is_copied_[*include.entered] : once_only_.contains(include.path);
+  }
+
+  const std::vector<Text>* texts_;
+  std::vector<Edit> edits_;
+  std::vector<bool> is_copied_;
+  std::set<std::string> once_only_;
+};
+
+}  // namespace
+
+std::string apply_edits(const std::vector<Text>& texts, std::vector<Edit> edits) {
+  return Rewriter(texts, std::move(edits)).render(0);
+}
+
+}  // namespace toroid

@@ -1,0 +1,148 @@
+#include "frontend/regions.h"
+
+#include "frontend/reader.h"
+
+namespace toroid::frontend {
+namespace {
+
+/// The same statements in each instantiation of their function.
+using Sites = std::vector<Site>;
+
+bool is_for_loop(const clang::Stmt& stmt) {
+  return llvm::isa<clang::ForStmt, clang::CXXForRangeStmt>(stmt);
+}
+
+class RegionReader {
+ public:
+  RegionReader(clang::ASTContext& context, const TextLog& texts)
+      : context_(&context), sources_(&context.getSourceManager()), texts_(&texts) {}
+
+  Region read_marked(const Marks& marks, Sites sites) {
+    // The translation is a block of its own, so declarations that outlive the region stay in front
+    // of it.
+    clang::SourceLocation start = marks.opening;
+    for (Site& site : sites) {
+      const auto first = llvm::find_if_not(site.statements, llvm::IsaPred<clang::DeclStmt>);
+      if (first == site.statements.begin() || !first[-1]->getEndLoc().isFileID()) continue;
+      start = first[-1]->getEndLoc().getLocWithOffset(1);
+      site.range.setBegin(start);
+      site.statements.erase(site.statements.begin(), first);
+    }
+    Region region{locate(*sources_, marks.opening),
+                  texts_->span(start, marks.closing).value_or(Span{}), true, marks.clauses};
+    if (!texts_->span(start, marks.closing))
+      report_error(context_->getDiagnostics(), marks.closing,
+                   "'#pragma endscop' is not in the same file as its '#pragma scop'");
+    fill(region, sites);
+    return region;
+  }
+
+  /// The outermost loops in `sites`, apart from those that `skips` and those that are a whole site.
+  std::vector<Region> read_loops(const Sites& sites,
+                                 llvm::function_ref<bool(const clang::Stmt&)> skips) {
+    std::map<clang::SourceLocation, Sites> loops;
+    for (const Site& site : sites) {
+      const std::function<void(const clang::Stmt*)> search = [&](const clang::Stmt* stmt) {
+        if (stmt == nullptr || llvm::isa<clang::Expr, clang::AttributedStmt>(stmt)) return;
+        if (is_for_loop(*stmt) && follows_directive(*stmt)) return;
+        const bool is_whole_site = site.statements.size() == 1 && stmt == site.statements.front();
+        if (is_for_loop(*stmt) && !is_whole_site && !skips(*stmt) && span_of(*stmt))
+          loops[stmt->getBeginLoc()].push_back(
+              {site.function,
+               sources_->getExpansionRange(stmt->getSourceRange()).getAsRange(),
+               {stmt}});
+        else
+          llvm::for_each(stmt->children(), search);
+      };
+      llvm::for_each(site.statements, search);
+    }
+    std::vector<Region> regions;
+    for (const auto& [start, instances] : loops) {
+      regions.push_back({locate(*sources_, start),
+                         span_of(*instances.front().statements.front()).value_or(Span{})});
+      fill(regions.back(), instances);
+    }
+    return regions;
+  }
+
+ private:
+  void fill(Region& region, const Sites& sites) {
+    for (const Site& site : sites) {
+      Reading& reading = region.readings.emplace_back(
+          Reading{.selector = instantiation_selector(*context_, site)});
+      try {
+        reading.program = Reader(*context_, site).read();
+      } catch (const Refusal& refusal) {
+        reading.program = refusal;
+      }
+    }
+    region.parts = read_loops(sites, [](const clang::Stmt&) { return false; });
+  }
+
+  /// A directive such as `#pragma omp for` needs its loops to stay as they are.
+  [[nodiscard]] bool follows_directive(const clang::Stmt& loop) const {
+    const auto [file, offset] = sources_->getDecomposedExpansionLoc(loop.getBeginLoc());
+    llvm::StringRef before = sources_->getBufferData(file).take_front(offset).rtrim();
+    const std::size_t statement_end = before.find_last_of(";{}");
+    before = statement_end == llvm::StringRef::npos ? before : before.drop_front(statement_end);
+    return before.count("pragma") + before.count("_Pragma") >
+           before.count("scop") + before.count("pragma toroid");
+  }
+
+  /// The text of a loop, with its final semicolon. Nothing if a macro holds either end.
+  [[nodiscard]] std::optional<Span> span_of(const clang::Stmt& loop) const {
+    const clang::SourceLocation last = sources_->getExpansionRange(loop.getEndLoc()).getEnd();
+    const clang::LangOptions& language = context_->getLangOpts();
+    if (!loop.getBeginLoc().isFileID()) return {};
+    if (loop.getEndLoc().isFileID() &&
+        llvm::is_contained({'}', ';'}, *sources_->getCharacterData(last)) &&
+        !ends_in_expression(&loop))
+      return texts_->span(loop.getBeginLoc(), last.getLocWithOffset(1));
+    const std::optional<clang::Token> next =
+        clang::Lexer::findNextToken(loop.getEndLoc(), *sources_, language);
+    return next && next->is(clang::tok::semi) ? texts_->span(loop.getBeginLoc(), next->getEndLoc())
+                                              : std::nullopt;
+  }
+
+  static bool ends_in_expression(const clang::Stmt* stmt) {
+    if (llvm::isa<clang::Expr>(stmt)) return true;
+    const clang::Stmt* last = nullptr;
+    for (const clang::Stmt* child : stmt->children()) last = child != nullptr ? child : last;
+    return !llvm::isa<clang::CompoundStmt, clang::DeclStmt>(stmt) && last != nullptr &&
+           ends_in_expression(last);
+  }
+
+  clang::ASTContext* context_;
+  const clang::SourceManager* sources_;
+  const TextLog* texts_;
+};
+
+}  // namespace
+
+std::vector<Region> read_regions(clang::ASTContext& context, const TextLog& texts,
+                                 const std::vector<Marks>& marks, bool finds_loops) {
+  if (marks.empty() && !finds_loops) return {};
+  const clang::SourceManager& sources = context.getSourceManager();
+  const std::vector<const clang::FunctionDecl*> functions = find_functions(context);
+  RegionReader reader(context, texts);
+  std::vector<Region> regions;
+  regions.reserve(marks.size());
+  for (const Marks& pair : marks)
+    regions.push_back(reader.read_marked(pair, find_sites(context, functions, pair)));
+  if (!finds_loops) return regions;
+
+  Sites bodies;
+  for (const clang::FunctionDecl* function : functions)
+    if (!function->isDependentContext() && sources.isInMainFile(function->getLocation()))
+      bodies.push_back({function, {}, {function->getBody()}});
+  llvm::append_range(regions, reader.read_loops(bodies, [&](const clang::Stmt& loop) {
+    return llvm::any_of(marks, [&](const Marks& pair) {
+      return lies_in(sources, loop.getBeginLoc(), {pair.opening, pair.closing}) ||
+             lies_in(sources, pair.opening,
+                     sources.getExpansionRange(loop.getSourceRange()).getAsRange());
+    });
+  }));
+  return regions;
+}
+
+}  // namespace toroid::frontend

@@ -1,0 +1,47 @@
+#include "frontend/texts.h"
+
+namespace toroid::frontend {
+
+std::optional<Span> TextLog::span(clang::SourceLocation begin, clang::SourceLocation end) const {
+  const auto [file, first] = sources_->getDecomposedExpansionLoc(begin);
+  const auto [other_file, last] = sources_->getDecomposedExpansionLoc(end);
+  const auto position = positions_.find(file);
+  if (file != other_file || position == positions_.end() || last < first) return {};
+  return Span{position->second, first, last};
+}
+
+void TextLog::LexedFileChanged(clang::FileID file, LexedFileChangeReason reason,
+                               clang::SrcMgr::CharacteristicKind /*kind*/, clang::FileID previous,
+                               clang::SourceLocation /*where*/) {
+  const clang::OptionalFileEntryRef entry = sources_->getFileEntryRefForID(file);
+  if (reason != LexedFileChangeReason::EnterFile || !entry) return;
+  if (const auto parent = positions_.find(previous);
+      parent != positions_.end() && !(*texts_)[parent->second].includes.empty())
+    (*texts_)[parent->second].includes.back().entered = texts_->size();
+  positions_[file] = texts_->size();
+  texts_->push_back({entry->getName().str(),
+                     entry->getFileEntry().tryGetRealPathName().str(),
+                     sources_->getBufferData(file).str(),
+                     {}});
+}
+
+void TextLog::InclusionDirective(clang::SourceLocation hash, const clang::Token& /*keyword*/,
+                                 llvm::StringRef /*name*/, bool is_angled,
+                                 clang::CharSourceRange /*name_range*/,
+                                 clang::OptionalFileEntryRef file, llvm::StringRef /*search_path*/,
+                                 llvm::StringRef /*relative_path*/, const clang::Module* /*module*/,
+                                 bool /*imports_module*/,
+                                 clang::SrcMgr::CharacteristicKind /*kind*/) {
+  std::optional<Span> line = span(hash, hash);
+  if (!line || !file) return;
+  // A comment after the name may run over several lines, so it stays where it is.
+  Text& text = (*texts_)[line->text];
+  const llvm::StringRef rest = llvm::StringRef(text.contents).drop_front(line->begin);
+  const std::size_t opening = rest.find_first_of("<\"\n");
+  line->end += opening >= rest.size() || rest[opening] == '\n'
+                   ? std::min(opening, rest.size())
+                   : rest.find_first_of(">\"", opening + 1) + 1;
+  text.includes.push_back({*line, !is_angled, file->getFileEntry().tryGetRealPathName().str(), {}});
+}
+
+}  // namespace toroid::frontend

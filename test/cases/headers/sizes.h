@@ -1,0 +1,1 @@
+constexpr int kRows = 13, kColumns = 11;
