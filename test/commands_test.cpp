@@ -101,6 +101,20 @@ TEST_CASE("translated output passes through unchanged") {
   CHECK(run({tool("toroid-cc"), folder / "once.c", "-o", folder / "program"}).status == 0);
 }
 
+TEST_CASE("output that is compiled with other flags than it was translated with is refused") {
+  const TemporaryFolder folder;
+  write_file(folder / "in.c",
+             "void f(REAL *a) {\n#pragma scop\nfor (int i = 0; i < N - 1; i++) a[i] = 0;\n#pragma "
+             "endscop\n}\n");
+  REQUIRE(
+      run({tool("toroid"), folder / "in.c", "-o", folder / "out.c", "--", "-DN=9", "-DREAL=float"})
+          .status == 0);
+  const Words compile{tool("toroid-cc"), "-c", folder / "out.c", "-o", folder / "out.o"};
+  CHECK(run(compile + Words{"-DN=9", "-DREAL=float"}).status == 0);
+  for (const Words& flags : {Words{"-DN=10", "-DREAL=float"}, Words{"-DN=9", "-DREAL=double"}})
+    CHECK_THAT(run(compile + flags).errors, Catch::Contains("translate it again"));
+}
+
 TEST_CASE("the option -p takes the flags from compile_commands.json") {
   const TemporaryFolder folder;
   write_file(folder / "headers/factor.h", "#define FACTOR 3\n");

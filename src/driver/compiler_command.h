@@ -34,7 +34,7 @@ struct CompilerCommand {
 };
 
 /// Expands response files. `is_cxx` makes .c files C++, as c++ does. Throws std::runtime_error.
-CompilerCommand parse_compiler_command(const Words& words, bool is_cxx);
+CompilerCommand parse_compiler_command(const Words& given, bool is_cxx);
 
 /// Whether the compiler would fuse multiply-adds in the user's own code under `flags`.
 bool fuses_multiply_adds(const Words& flags, bool is_clang);

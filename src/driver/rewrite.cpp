@@ -1,8 +1,10 @@
 #include "driver/rewrite.h"
 
+#include <llvm/ADT/SmallVector.h>
 #include <llvm/Support/Regex.h>
 
 #include <algorithm>
+#include <set>
 
 #include "emit/code.h"
 

@@ -22,6 +22,7 @@ std::string operand_name(std::int64_t local) {
 
 std::vector<Operand> operands_of(const VectorForm& form) {
   std::vector<Operand> operands;
+  operands.reserve(form.row_operands.size() + form.column_operands.size());
   for (std::int64_t at = 0; at < std::ssize(form.row_operands); ++at)
     operands.push_back({operand_name(at + 1), form.row_operands[at], true});
   for (std::int64_t at = 0; at < std::ssize(form.column_operands); ++at)

@@ -1,5 +1,7 @@
 #include "emit/statements.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
 #include "emit/arrays.h"
@@ -86,8 +88,8 @@ std::string StatementPrinter::element(const Expr& load) const {
 
 std::string StatementPrinter::scratch_element(const Variable& variable, const Scratch& scratch,
                                               std::vector<std::string> subscripts) const {
-  for (auto level = scratch.levels.rbegin(); level != scratch.levels.rend(); ++level)
-    subscripts.insert(subscripts.begin(), counters_[*level]);
+  for (const int level : llvm::reverse(scratch.levels))
+    subscripts.insert(subscripts.begin(), counters_[level]);
   for (std::size_t at = 0; at < subscripts.size(); ++at)
     subscripts[at] =
         parenthesised(subscripts[at]) + " - " + variable.name + "_first" + std::to_string(at);

@@ -100,9 +100,9 @@ std::optional<ExprPtr> distance(const Place& left, const Place& right) {
   if (!left.at_element || !right.at_element) return {};
   const Index& to = left.levels.back().indices.back();
   const Index& from = right.levels.back().indices.back();
-  const ExprPtr within = is_constant(from.value, 0)
-                             ? to.value
-                             : make(Op::Subtract, Type::Int64, {to.value, from.value});
+  ExprPtr within = is_constant(from.value, 0)
+                       ? to.value
+                       : make(Op::Subtract, Type::Int64, {to.value, from.value});
   if (same_row(left, right)) return within;
 
   const auto to_row = row_address(left);

@@ -1,3 +1,5 @@
+#include <clang/Lex/Lexer.h>
+
 #include <array>
 #include <charconv>
 
@@ -50,6 +52,11 @@ ExprPtr float_literal(const llvm::APFloat& value, Type type) {
   }
   const ExprPtr magnitude = make(Op::Literal, type, {}, 0, text);
   return value.isNegative() ? make(Op::Negate, type, {magnitude}) : magnitude;
+}
+
+bool names_anything(const clang::Stmt* stmt) {
+  return stmt != nullptr && (llvm::isa<clang::DeclRefExpr, clang::UnaryExprOrTypeTraitExpr>(stmt) ||
+                             llvm::any_of(stmt->children(), names_anything));
 }
 
 ExprPtr truth(const ExprPtr& value) {
@@ -128,6 +135,27 @@ ExprPtr Reader::folded(const clang::Expr* expr) {
   clang::Expr::EvalResult result;
   if (!expr->EvaluateAsRValue(result, *context_) || result.HasSideEffects) return nullptr;
   return constant(result.Val, type_of(expr->getType()));
+}
+
+/// The file may be compiled with other -D flags than it is read with, so each macro that stands for
+/// an integer gets a static assertion.
+void Reader::check_macros(const clang::Stmt* stmt) {
+  if (stmt == nullptr) return;
+  const auto* expr = llvm::dyn_cast<clang::Expr>(stmt);
+  if (expr != nullptr && expr->getBeginLoc().isMacroID() && expr->getType()->isIntegerType() &&
+      !names_anything(expr)) {
+    const llvm::StringRef text =
+        clang::Lexer::getSourceText(clang::CharSourceRange::getTokenRange(expr->getSourceRange()),
+                                    context_->getSourceManager(), context_->getLangOpts());
+    const auto value = expr->IgnoreImpCasts()->getIntegerConstantExpr(*context_);
+    if (value && value->getSignificantBits() < 64 && clang::isValidAsciiIdentifier(text) &&
+        !text.starts_with("__")) {
+      program_.layout_checks.insert("(long)(" + text.str() +
+                                    ") == " + std::to_string(value->getExtValue()));
+      return;
+    }
+  }
+  for (const clang::Stmt* child : stmt->children()) check_macros(child);
 }
 
 ExprPtr Reader::number(const clang::Expr* expr) {

@@ -145,10 +145,18 @@ Place Reader::outer_variable(const clang::VarDecl& variable) {
               .name = variable.getNameAsString(),
               .typed = type->isVariablyModifiedType() ? name : "",
               .variable = name};
-  if (type.getNonReferenceType()->isRecordType() && !variable.isTemplated())
-    program_.layout_checks.insert(
-        "sizeof(" + name + ") == " +
-        std::to_string(context_->getTypeSizeInChars(type.getNonReferenceType()).getQuantity()));
+  // The real compiler checks the size of the object, or of its elements if that is all that is
+  // known.
+  std::string sized = name;
+  clang::QualType part = type.getNonReferenceType();
+  for (; part->isPointerType() || (part->isArrayType() && !part->isConstantArrayType()) ||
+         part->isVariablyModifiedType();
+       sized += "[0]")
+    part = part->isPointerType() ? part->getPointeeType()
+                                 : context_->getAsArrayType(part)->getElementType();
+  if (part->isObjectType() && !part->isIncompleteType())
+    program_.layout_checks.insert("sizeof(" + sized + ") == " +
+                                  std::to_string(context_->getTypeSizeInChars(part).getQuantity()));
   if (variable.hasLocalStorage() && !type->isReferenceType()) {
     const Uses& seen = uses(variable);
     place.is_unaliased = !seen.escapes;

@@ -75,6 +75,7 @@ Program Reader::read() {
   frames_.push_back({.function = site_->function});
   check_declarations_stay_inside();
   run(site_->statements);
+  for (const clang::Stmt* stmt : site_->statements) check_macros(stmt);
   return std::move(program_);
 }
 

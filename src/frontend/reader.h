@@ -60,12 +60,13 @@ class Reader {
   void run_range_for(const clang::CXXForRangeStmt& loop);
   void run_pointer_loop(const clang::Expr* condition, const clang::Expr* increment,
                         Statements body);
-  void finish_loop(Node loop, const clang::Expr* condition, Statements body);
+  void finish_loop(Node loop, const clang::Expr* test, Statements body);
 
   // Numbers.
   ExprPtr number(const clang::Expr* expr);
   ExprPtr condition(const clang::Expr* expr);
   ExprPtr folded(const clang::Expr* expr);
+  void check_macros(const clang::Stmt* stmt);
   ExprPtr constant(const clang::APValue& value, Type type);
   ExprPtr converted(const clang::CastExpr& conversion);
   ExprPtr unary(const clang::UnaryOperator& expr);

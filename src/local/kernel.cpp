@@ -1,5 +1,7 @@
 #include "local/kernel.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -157,7 +159,7 @@ class Scheduler {
   }
 
   Subtree schedule_leaves(const Instances& instances, const Group& run, const Mode& mode) {
-    const Subtree leaves = add_leaves(instances, run, mode.tuned, mode.strip);
+    Subtree leaves = add_leaves(instances, run, mode.tuned, mode.strip);
     if (!mode.strip) return leaves;
     speed_up(run, Pace::Vector);
     return loop_over(leaves, mode.strip->level, false, LoopKind::Independent);
@@ -292,10 +294,10 @@ class Scheduler {
 
     speed_up({statement}, Pace::RegisterTile);
     Subtree box = add_task(boxed->task);
-    for (auto loop = contraction.batch.rbegin(); loop != contraction.batch.rend(); ++loop)
-      box = loop_over(box, *loop, false, LoopKind::Outer);
+    for (const int loop : llvm::reverse(contraction.batch))
+      box = loop_over(box, loop, false, LoopKind::Outer);
     const std::optional<isl::set>& blocks = boxed->blocks;
-    const Subtree tiled = around(box, statement, instances, level, blocks);
+    Subtree tiled = around(box, statement, instances, level, blocks);
     if (!blocks) return tiled;
     ragged_.push_back({instances.at(statement).params().coalesce(), *blocks});
     return sequence({tiled, when(blocks->complement(), schedule(instances, level, {false, {}}))});

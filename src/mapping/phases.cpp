@@ -87,7 +87,7 @@ class Finder {
     if (preferences_.pipelines)
       if (const auto band = pipeline(cycle, depth)) return {*band};
 
-    const Phases serial{Phase{Phase::Kind::Serial, cycle, depth}};
+    Phases serial{Phase{Phase::Kind::Serial, cycle, depth}};
     if (common_depth(*scop_, cycle) <= depth) return serial;
     Phases inside = cut(cycle, depth + 1);
     const std::vector<int> heavy = heavy_statements(*scop_, cycle, depth);

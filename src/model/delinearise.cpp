@@ -152,8 +152,9 @@ class Splitter {
     const std::vector<ExprPtr>& parts = expr->operands;
     const bool is_sum = expr->op == Op::Add || expr->op == Op::Subtract;
     if (expr->op == Op::Integer) return {{expr->id, integer(1), {}}};
-    if (!is_sum && expr->op != Op::Negate && expr->op != Op::Multiply &&
-        !(expr->op == Op::Cast && is_integer(parts[0]->type) && size_in_bytes(expr->type) >= 4))
+    const bool is_conversion =
+        expr->op == Op::Cast && is_integer(parts[0]->type) && size_in_bytes(expr->type) >= 4;
+    if (!is_sum && !is_conversion && expr->op != Op::Negate && expr->op != Op::Multiply)
       return {{1, expr, {}}};
 
     note_width(*expr);

@@ -1,5 +1,7 @@
 #include "model/spans.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
 namespace toroid {
@@ -66,13 +68,13 @@ std::vector<Block> split_into_spans(const Block& block, const std::set<std::int6
   // Going backwards, `live` holds the scalars that later nodes expect from earlier ones.
   std::vector<Block> spans;
   Ids live;
-  for (auto node = block.rbegin(); node != block.rend(); ++node) {
+  for (const Node& node : llvm::reverse(block)) {
     if (live.empty()) spans.emplace_back();
-    spans.back().insert(spans.back().begin(), *node);
-    if (has_loop(*node)) continue;
+    spans.back().insert(spans.back().begin(), node);
+    if (has_loop(node)) continue;
     Ids defined;
     Ids exposed;
-    find_exposed({*node}, defined, false, exposed);
+    find_exposed({node}, defined, false, exposed);
     for (const std::int64_t id : defined) live.erase(id);
     for (const std::int64_t id : exposed)
       if (scalars.contains(id)) live.insert(id);

@@ -77,7 +77,7 @@ class Generator {
 
   std::string subscript() {
     if (counters_.empty() || chance(6)) return pick({"0", "1", "n"});
-    const std::string counter = pick(counters_);
+    std::string counter = pick(counters_);
     if (chance(62)) return counter;
     if (chance(60)) return counter + pick({" + 1", " - 1", " + 2", " - 3"});
     return pick({"n - " + counter, counter + " % 2", counter + " / 2", "2 * " + counter,
