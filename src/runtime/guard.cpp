@@ -11,7 +11,7 @@ using Wide = __int128_t;
 constexpr long kMaxSize = 1L << 48;
 constexpr long kMaxNarrowIndex = 1L << 31;
 /// Below this many elements written, page faults do not matter.
-constexpr Wide kLargeBytes = Wide{4} << 20;
+constexpr Wide kLargeBytes = Wide{32} << 20;
 
 /// The addresses [begin, end) of an array, or of one of its rows.
 struct Span {

@@ -18,6 +18,8 @@ namespace {
 
 constexpr std::size_t kVectorBytes = 64;
 constexpr std::size_t kHugePage = std::size_t{2} << 20;
+/// A virtual machine often lacks backing for free huge pages, which a short call cannot earn back.
+constexpr std::size_t kHugePagesFrom = std::size_t{32} << 20;
 /// Smaller buffers come from malloc.
 constexpr std::size_t kPooledBytes = std::size_t{256} << 10;
 
@@ -48,12 +50,12 @@ char* map_pages(std::size_t bytes) {
   const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(start) % kHugePage;
   if (skipped > 0) munmap(start, skipped);
   munmap(start + skipped + bytes, kHugePage - skipped);
-  madvise(start + skipped, bytes, MADV_HUGEPAGE);
+  if (bytes >= kHugePagesFrom) madvise(start + skipped, bytes, MADV_HUGEPAGE);
   return start + skipped;
 }
 
 /// Reuses a buffer of up to twice the size. Otherwise the smaller ones have been outgrown, and go.
-char* take_pages(std::size_t& bytes) {
+char* take_pages(std::size_t& bytes, std::size_t wanted) {
   const std::scoped_lock lock(pool().mutex);
   auto& unused = pool().unused;
   if (const auto fitting = unused.lower_bound(bytes);
@@ -65,17 +67,21 @@ char* take_pages(std::size_t& bytes) {
     munmap(unused.begin()->second, unused.begin()->first);
     freed += unused.begin()->first;
   }
-  return map_pages(bytes);
+  char* const pages = map_pages(bytes);
+  // One call is cheaper than a fault for each small page.
+  if (bytes < kHugePagesFrom) madvise(pages, wanted, MADV_POPULATE_WRITE);
+  return pages;
 }
 
 }  // namespace
 
 Buffer::Buffer(std::size_t bytes) {
   const int error = errno;
+  const std::size_t wanted = bytes;
   const bool is_pooled = bytes >= kPooledBytes;
   bytes = round_up(std::max<std::size_t>(bytes, 1), is_pooled ? kHugePage : kVectorBytes);
-  char* memory =
-      is_pooled ? take_pages(bytes) : static_cast<char*>(std::aligned_alloc(kVectorBytes, bytes));
+  char* memory = is_pooled ? take_pages(bytes, wanted)
+                           : static_cast<char*>(std::aligned_alloc(kVectorBytes, bytes));
   if (memory == nullptr) throw std::bad_alloc();
   memory_ = {memory, Release{bytes}};
   errno = error;

@@ -44,6 +44,28 @@ void run_tile(const TileJob& job, const Box& tile) {
   job.kernel(job.frame, &block);
 }
 
+/// Linux often starts or wakes a thread on the caller's core, and takes milliseconds to move it.
+/// This moves it at once, to the `index`-th other core that it may use, and leaves it free to move
+/// again.
+void leave_core(int taken, int index) {
+  cpu_set_t allowed{};
+  if (sched_getcpu() != taken || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t target{};
+  for (int core = 0; core < CPU_SETSIZE && index > 0; ++core)
+    if (core != taken && CPU_ISSET(core, &allowed) && --index == 0) CPU_SET(core, &target);
+  if (index == 0 && sched_setaffinity(0, sizeof target, &target) == 0)
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
+/// For the same reason a new thread waits behind its creator, which spins until it arrives. OpenMP
+/// libraries stop spinning when they have more threads than cores, so the first team has one to
+/// spare.
+void start_threads(int threads) {
+  const int core = sched_getcpu();
+#pragma omp parallel num_threads(threads + 1)
+  if (omp_get_thread_num() > 0) leave_core(core, omp_get_thread_num());
+}
+
 /// Runs `work` once on each thread, and tells it whether it is on the calling one.
 template <typename Work>
 void on_threads(int threads, const Work& work) {
@@ -56,8 +78,14 @@ void on_threads(int threads, const Work& work) {
   Traces all;
   {
     const Undisturbed scope;
+    [[maybe_unused]] static const bool has_started = (start_threads(threads), true);
+    const int callers_core = sched_getcpu();
 #pragma omp parallel num_threads(threads)
     {
+      if (omp_get_thread_num() == 0)
+        sched_yield();
+      else
+        leave_core(callers_core, omp_get_thread_num());
       const Traces own = traces_of(environment, [&] { work(omp_get_thread_num() == 0); });
 #pragma omp critical(toroid_traces)
       all.add(own);
