@@ -87,7 +87,7 @@ class Estimator {
     for (const int rank : {folding_.grid().size() / 2, folding_.grid().size() - 1})
       for (const auto kind : {&Phase::entry, &Phase::exit})
         bytes += block_bytes(kind, rank, [](const Array&) { return true; }) / 2;
-    return transfer_seconds(2, bytes);
+    return 2 * machine_->message_seconds + bytes / machine_->border_bytes_per_second;
   }
 
   [[nodiscard]] double transfer_seconds(double messages, double bytes) const {
@@ -183,7 +183,10 @@ class Estimator {
         return elements.array == move.array;
       });
       const double held = count / grid.side(move.along);
-      seconds += runs * (count - held + held * grid.size()) * transfer_seconds(1, bytes);
+      seconds +=
+          runs * ((count - held) * transfer_seconds(1, bytes) +
+                  held * grid.size() *
+                      (machine_->message_seconds + bytes / machine_->border_bytes_per_second));
     }
     return seconds + runs * count * machine_->fork_seconds;
   }

@@ -19,7 +19,7 @@ namespace {
 constexpr std::size_t kVectorBytes = 64;
 constexpr std::size_t kHugePage = std::size_t{2} << 20;
 /// A virtual machine often lacks backing for free huge pages, which a short call cannot earn back.
-constexpr std::size_t kHugePagesFrom = std::size_t{32} << 20;
+constexpr std::size_t kHugePagesFrom = std::size_t{6} << 20;
 /// Smaller buffers come from malloc.
 constexpr std::size_t kPooledBytes = std::size_t{256} << 10;
 
