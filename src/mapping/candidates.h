@@ -7,8 +7,8 @@
 namespace toroid {
 
 /// The names that --strategy takes.
-inline constexpr std::array<std::string_view, 5> kStrategies{"partition", "exchange", "pipeline", "ring",
-                                                      "cannon"};
+inline constexpr std::array<std::string_view, 5> kStrategies{"partition", "exchange", "pipeline",
+                                                             "ring", "cannon"};
 
 /// The candidate that runs the whole region as one block on rank 0.
 constexpr std::string_view kSerialStrategy = "serial";
