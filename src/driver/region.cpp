@@ -30,10 +30,6 @@ struct Output {
   std::vector<std::string> descriptions;
 };
 
-Refusal too_complex(const Location& location) {
-  return {location, "the solver reached its limit of work", "split the region", true};
-}
-
 Output with_candidate(Output output, const Mapping& mapping, const std::vector<int>& arguments) {
   const isl::ctx context = mapping.scop.context.ctx();
   const bool is_serial = mapping.strategy == kSerialStrategy;

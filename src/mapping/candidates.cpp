@@ -106,6 +106,10 @@ Refusal why_serial(const Scop& scop, const Dependences& dependences, const Candi
           "if this is a floating-point sum whose order does not matter, use --reassociate"};
 }
 
+Refusal too_complex(const Location& location) {
+  return {location, "the solver reached its limit of work", "split the region", true};
+}
+
 Mapping serial_mapping(const Scop& scop, const Dependences& dependences) {
   return {std::string(kSerialStrategy),
           scop,
@@ -130,8 +134,7 @@ Candidates propose_mappings(const Scop& scop, const Dependences& dependences,
     } catch (const isl::exception&) {
       if (!poly::is_over_quota(scop.context.ctx())) throw;
       candidates.ran_out = candidates.ran_out || strategy == "partition";
-      candidates.refusals[strategy] = {scop.location, "the solver reached its limit of work",
-                                       "split the region", true};
+      candidates.refusals[strategy] = too_complex(scop.location);
     }
   };
 

@@ -29,6 +29,9 @@ Candidates propose_mappings(const Scop& scop, const Dependences& dependences,
 /// Why no strategy applies, in terms of the heaviest statement.
 Refusal why_serial(const Scop& scop, const Dependences& dependences, const Candidates& candidates);
 
+/// The refusal for a stage that spent its quota.
+Refusal too_complex(const Location& location);
+
 Mapping serial_mapping(const Scop& scop, const Dependences& dependences);
 
 /// The solver work that one stage of translation may take for one candidate.

@@ -15,7 +15,6 @@ constexpr std::size_t kBorderChunk = std::size_t{512} << 10;
 constexpr std::size_t kInnerChunk = std::size_t{64} << 20;
 constexpr std::size_t kChunksInFlight = 4;
 
-constexpr long kBusyPatience = 5'000'000;
 constexpr long kLongestSleep = 250'000;
 
 }  // namespace

@@ -14,6 +14,9 @@ namespace toroid::runtime {
 /// sent and received in the same order.
 enum class Purpose : std::uint8_t { Entry, Exit, Exchange, Stream, Shift };
 
+/// The patience of a rank that is inside a region.
+constexpr long kBusyPatience = 5'000'000;
+
 /// Calls `step` until it returns true, yielding the core and, after `patience`, sleeping in
 /// between. `step` sets its argument when it sees progress, which renews the patience.
 void wait_until(long patience_nanoseconds, const std::function<bool(bool&)>& step);

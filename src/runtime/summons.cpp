@@ -9,7 +9,6 @@ namespace {
 
 /// A rank that waits for a region spins this long, in case regions come in quick succession.
 constexpr long kParkedPatience = 500'000;
-constexpr long kBusyPatience = 5'000'000;
 
 /// Room for any scalar.
 struct alignas(16) Value {
