@@ -1,6 +1,6 @@
 # Sets, folding and the cost model serve both the runtime and --explain.
-add_library(toroid_plan STATIC
-  cost/model.cpp plan/folding.cpp plan/parse_set.cpp plan/plan.cpp plan/set.cpp)
+file(GLOB plan_sources CONFIGURE_DEPENDS cost/*.cpp plan/*.cpp)
+add_library(toroid_plan STATIC ${plan_sources})
 target_include_directories(toroid_plan PUBLIC .)
 set_target_properties(toroid_plan PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 
@@ -43,7 +43,8 @@ target_include_directories(toroid_llvm SYSTEM INTERFACE ${llvm_includedir})
 target_link_libraries(toroid_llvm INTERFACE ${TOROID_LLVM})
 target_compile_definitions(toroid_llvm INTERFACE TOROID_VERSION="${PROJECT_VERSION}")
 
-add_library(toroid_commands STATIC driver/compiler_command.cpp driver/installation.cpp driver/process.cpp)
+file(GLOB command_sources CONFIGURE_DEPENDS commands/*.cpp)
+add_library(toroid_commands STATIC ${command_sources})
 target_include_directories(toroid_commands PUBLIC .)
 target_link_libraries(toroid_commands PUBLIC toroid_llvm)
 
@@ -56,10 +57,9 @@ target_compile_definitions(toroid_frontend PRIVATE
   TOROID_CLANG_PATH="${llvm_bindir}/clang" TOROID_CLANG_RESOURCE_DIR="${llvm_libdir}/clang/19")
 
 file(GLOB stage_sources CONFIGURE_DEPENDS
-  poly/*.cpp model/*.cpp analysis/*.cpp mapping/*.cpp transfers/*.cpp local/*.cpp emit/*.cpp report/*.cpp)
-add_library(toroid_compiler STATIC ${stage_sources} $<TARGET_OBJECTS:toroid_frontend>
-  cost/instance.cpp driver/diagnostics.cpp driver/options.cpp driver/region.cpp driver/rewrite.cpp
-  driver/translate.cpp)
+  poly/*.cpp model/*.cpp analysis/*.cpp mapping/*.cpp transfers/*.cpp local/*.cpp emit/*.cpp report/*.cpp
+  driver/*.cpp)
+add_library(toroid_compiler STATIC ${stage_sources} $<TARGET_OBJECTS:toroid_frontend>)
 target_precompile_headers(toroid_compiler PRIVATE <isl/cpp.h> <algorithm> <map> <set> <llvm/ADT/StringExtras.h>)
 
 # libLLVM exports Polly's own isl, which stores integers differently. Ours is linked statically,

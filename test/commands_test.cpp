@@ -1,7 +1,7 @@
 #include <catch2/catch.hpp>
 #include <filesystem>
 
-#include "driver/mpirun.h"
+#include "commands/mpirun.h"
 #include "support/harness.h"
 
 namespace toroid::testing {

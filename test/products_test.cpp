@@ -1,6 +1,6 @@
 #include <catch2/catch.hpp>
 
-#include "driver/mpirun.h"
+#include "commands/mpirun.h"
 #include "support/harness.h"
 
 namespace toroid::testing {

@@ -13,9 +13,9 @@
 #include <cmath>
 #include <limits>
 
-#include "driver/command_line.h"
-#include "driver/installation.h"
-#include "driver/mpirun.h"
+#include "commands/command_line.h"
+#include "commands/installation.h"
+#include "commands/mpirun.h"
 
 namespace toroid {
 namespace {

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <span>
 
-#include "driver/command_line.h"
-#include "driver/installation.h"
+#include "commands/command_line.h"
+#include "commands/installation.h"
 #include "driver/translate.h"
 
 namespace {

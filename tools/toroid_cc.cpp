@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <list>
 
-#include "driver/compiler_command.h"
-#include "driver/installation.h"
+#include "commands/compiler_command.h"
+#include "commands/installation.h"
 
 namespace toroid {
 namespace {

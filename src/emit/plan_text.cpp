@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "cost/instance.h"
 #include "emit/arrays.h"
 #include "emit/code.h"
 #include "emit/set_text.h"
+#include "local/instance_cost.h"
 #include "local/locality.h"
 
 namespace toroid {

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "driver/mpirun.h"
+#include "commands/mpirun.h"
 
 namespace toroid::testing {
 namespace {

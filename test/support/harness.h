@@ -5,7 +5,7 @@
 #include <array>
 #include <map>
 
-#include "driver/process.h"
+#include "commands/process.h"
 
 namespace toroid::testing {
 

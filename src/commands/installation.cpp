@@ -1,4 +1,4 @@
-#include "driver/installation.h"
+#include "commands/installation.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>

@@ -1,4 +1,4 @@
-#include "driver/compiler_command.h"
+#include "commands/compiler_command.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/CommandLine.h>

@@ -1,4 +1,4 @@
-#include "driver/process.h"
+#include "commands/process.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/process.h"
+#include "commands/process.h"
 
 namespace toroid {
 

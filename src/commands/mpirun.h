@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "driver/process.h"
+#include "commands/process.h"
 
 namespace toroid {
 

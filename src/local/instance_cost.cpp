@@ -1,4 +1,4 @@
-#include "cost/instance.h"
+#include "local/instance_cost.h"
 
 #include <algorithm>
 
