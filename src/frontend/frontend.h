@@ -47,6 +47,24 @@ struct Reading {
   std::variant<Program, Refusal> program;
 };
 
+/// A function with marked regions, as --library needs to know it.
+struct Routine {
+  struct Parameter {
+    std::string name;
+    /// Empty unless it is a number, or a pointer or a reference to one.
+    std::string declaration;
+    /// A place where the function mentions it outside its regions.
+    std::optional<Location> use_outside;
+  };
+  Location location;
+  std::string name;
+  /// The type that it returns.
+  std::string result;
+  /// With its braces.
+  Span body;
+  std::vector<Parameter> parameters;
+};
+
 /// Whole statements of one block.
 struct Region {
   Location location;
@@ -57,6 +75,8 @@ struct Region {
   std::vector<Reading> readings;
   /// The outermost loops strictly inside it, to try if it cannot be translated as a whole.
   std::vector<Region> parts;
+  /// Of a marked region that has readings: the function around it.
+  std::variant<Refusal, Routine> routine;
 };
 
 struct SourceFile {

@@ -1,6 +1,7 @@
 #include "frontend/regions.h"
 
 #include "frontend/reader.h"
+#include "frontend/routines.h"
 
 namespace toroid::frontend {
 namespace {
@@ -127,8 +128,11 @@ std::vector<Region> read_regions(clang::ASTContext& context, const TextLog& text
   RegionReader reader(context, texts);
   std::vector<Region> regions;
   regions.reserve(marks.size());
-  for (const Marks& pair : marks)
-    regions.push_back(reader.read_marked(pair, find_sites(context, functions, pair)));
+  for (const Marks& pair : marks) {
+    const Sites sites = find_sites(context, functions, pair);
+    regions.push_back(reader.read_marked(pair, sites));
+    if (!sites.empty()) regions.back().routine = read_routine(context, texts, marks, sites.front());
+  }
   if (!finds_loops) return regions;
 
   Sites bodies;
