@@ -28,8 +28,8 @@ struct CommandLine {
       cl::desc("Write the translated source to OUT; '-' is standard output")};
   cl::opt<std::string> database{"p", cl::value_desc("DIR"),
                                 cl::desc("Take the compiler flags from DIR/compile_commands.json")};
-  cl::opt<std::string> strategy{"strategy", cl::value_desc("NAME"),
-                                cl::desc("Use only partition, exchange, pipeline, ring or cannon")};
+  std::string strategy_help = "Use only this strategy: " + toroid::strategy_names();
+  cl::opt<std::string> strategy{"strategy", cl::value_desc("NAME"), cl::desc(strategy_help)};
   cl::opt<bool> explain{
       "explain",
       cl::desc("Print each region's dependences, candidates, estimated costs and choice")};
@@ -38,6 +38,11 @@ struct CommandLine {
   cl::opt<bool> strict{"strict", cl::desc("Make a region that stays sequential an error")};
   cl::opt<bool> reassociate{"reassociate",
                             cl::desc("Allow floating-point sums to change their order")};
+  cl::opt<bool> library{
+      "library",
+      cl::desc("Also make each function with a region a collective routine for MPI programs")};
+  cl::opt<std::string> header{"header", cl::value_desc("FILE"),
+                              cl::desc("With --library, write the routines' declarations to FILE")};
 };
 
 /// A regular file is written beside its old self and then renamed, so a failure leaves the old one
@@ -64,9 +69,15 @@ void write_output(const std::string& path, const std::string& text) {
 
 int translate(const CommandLine& command, const std::vector<std::string>& given_flags,
               const char* program) {
-  const toroid::Options options{command.strategy, command.reassociate, command.strict,
-                                command.explain, command.automatic};
+  const toroid::Options options{.strategy = command.strategy,
+                                .reassociate = command.reassociate,
+                                .strict = command.strict,
+                                .explain = command.explain,
+                                .finds_loops = command.automatic,
+                                .is_library = command.library};
   if (command.strategy.getNumOccurrences() > 0) toroid::check_strategy(options.strategy);
+  if (!command.header.empty() && !options.is_library)
+    throw std::runtime_error("--header needs --library");
   llvm::sys::fs::file_status status;
   if (const std::error_code error = llvm::sys::fs::status(command.input, status))
     throw std::runtime_error("cannot read '" + command.input + "': " + error.message());

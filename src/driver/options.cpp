@@ -9,11 +9,14 @@
 
 namespace toroid {
 
+std::string strategy_names() {
+  return llvm::join(std::vector<std::string>(kStrategies.begin(), kStrategies.end()), ", ");
+}
+
 void check_strategy(llvm::StringRef name) {
   if (!llvm::is_contained(kStrategies, std::string_view(name)))
-    throw std::invalid_argument(
-        "unknown strategy '" + name.str() + "'; the strategies are " +
-        llvm::join(std::vector<std::string>(kStrategies.begin(), kStrategies.end()), ", "));
+    throw std::invalid_argument("unknown strategy '" + name.str() + "'; the strategies are " +
+                                strategy_names());
 }
 
 void apply_clauses(Options& options, llvm::StringRef clauses) {

@@ -15,7 +15,12 @@ struct Options {
   bool explain = false;
   /// --auto: loops without pragmas are regions too.
   bool finds_loops = false;
+  /// --library: each function with a region also becomes a collective routine.
+  bool is_library = false;
 };
+
+/// "partition, exchange, ..."
+std::string strategy_names();
 
 /// Throws std::invalid_argument, naming the valid ones, unless `name` is a strategy.
 void check_strategy(llvm::StringRef name);
