@@ -64,7 +64,7 @@ target_precompile_headers(toroid_compiler PRIVATE <isl/cpp.h> <algorithm> <map> 
 
 # libLLVM exports Polly's own isl, which stores integers differently. Ours is linked statically,
 # ahead of it, and hidden from it.
-target_link_libraries(toroid_compiler PUBLIC toroid_plan ${TOROID_ISL} ${TOROID_GMP} ${TOROID_CLANG_CPP} toroid_llvm)
+target_link_libraries(toroid_compiler PUBLIC toroid_plan ${TOROID_ISL} ${TOROID_GMP} ${TOROID_CLANG_CPP} toroid_commands)
 target_link_options(toroid_compiler INTERFACE LINKER:--exclude-libs,libisl.a)
 # The translator's time goes to Clang and isl; this halves the time to build it.
 foreach(target toroid_frontend toroid_compiler)

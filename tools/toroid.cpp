@@ -9,11 +9,13 @@
 
 #include "commands/command_line.h"
 #include "commands/installation.h"
+#include "driver/input.h"
 #include "driver/translate.h"
 
 namespace {
 
 namespace cl = llvm::cl;
+using Format = toroid::Diagnostics::Format;
 
 constexpr const char* kOverview =
     "turns the loops between '#pragma scop' and '#pragma endscop' into an MPI program\n\n"
@@ -28,6 +30,13 @@ struct CommandLine {
       cl::desc("Write the translated source to OUT; '-' is standard output")};
   cl::opt<std::string> database{"p", cl::value_desc("DIR"),
                                 cl::desc("Take the compiler flags from DIR/compile_commands.json")};
+  cl::opt<std::string> depfile{
+      "depfile", cl::value_desc("FILE"),
+      cl::desc("Write a Make rule that makes OUT depend on IN and its headers to FILE")};
+  cl::opt<Format> format{
+      "diagnostics", cl::value_desc("FORMAT"), cl::desc("The form of errors and warnings"),
+      cl::values(clEnumValN(Format::Text, "text", "As Clang prints them; the default"),
+                 clEnumValN(Format::Json, "json", "One JSON object on each line"))};
   std::string strategy_help = "Use only this strategy: " + toroid::strategy_names();
   cl::opt<std::string> strategy{"strategy", cl::value_desc("NAME"), cl::desc(strategy_help)};
   cl::opt<bool> explain{
@@ -78,34 +87,22 @@ int translate(const CommandLine& command, const std::vector<std::string>& given_
   if (command.strategy.getNumOccurrences() > 0) toroid::check_strategy(options.strategy);
   if (!command.header.empty() && !options.is_library)
     throw std::runtime_error("--header needs --library");
-  llvm::sys::fs::file_status status;
-  if (const std::error_code error = llvm::sys::fs::status(command.input, status))
-    throw std::runtime_error("cannot read '" + command.input + "': " + error.message());
-  if (llvm::sys::fs::is_directory(status))
-    throw std::runtime_error("'" + command.input + "' is a directory");
   if (command.output.empty() && !options.explain)
     throw std::runtime_error("no output file; give one with -o");
-  if (llvm::sys::fs::equivalent(command.input, command.output))
-    throw std::runtime_error("the output '" + command.output + "' is the input file");
 
-  std::vector<std::string> flags;
-  llvm::SmallString<128> path(command.input);
-  if (!command.database.empty()) {
-    // The recorded flags hold in the recorded directory.
-    std::ignore = llvm::sys::fs::make_absolute(path);
-    flags = toroid::recorded_flags(command.database, command.input);
-  }
-  flags.insert(flags.end(), given_flags.begin(), given_flags.end());
-  flags.insert(flags.end(), {"-idirafter", toroid::find_installation(program).include});
-  const std::optional<toroid::SourceFile> source =
-      toroid::read_source(path.str().str(), flags, options.finds_loops);
+  toroid::Diagnostics diagnostics(llvm::errs(), command.format);
+  const std::optional<toroid::SourceFile> source = toroid::read_input(
+      {command.input, command.database, given_flags, toroid::find_installation(program).include},
+      options.finds_loops, diagnostics);
   if (!source) return 1;
+  toroid::check_outputs(*source, {command.output, command.header, command.depfile});
 
-  toroid::Diagnostics diagnostics(llvm::errs());
   const toroid::TranslatedFile result = toroid::translate_file(*source, options, diagnostics);
   (command.output == "-" ? llvm::errs() : llvm::outs()) << result.explanation;
   if (diagnostics.has_errors()) return 1;
   if (command.output.empty()) return 0;
+  if (!command.depfile.empty())
+    write_output(command.depfile, toroid::dependency_rule(*source, command.output));
   write_output(command.output, result.text);
   return 0;
 }
@@ -118,6 +115,7 @@ int main(int argc, const char** argv) {
   const std::span<const char*> words(argv, argc);
   const auto dashes = std::ranges::find(words, std::string_view("--"));
   const std::vector<std::string> flags(dashes == words.end() ? dashes : dashes + 1, words.end());
+  toroid::choose_colours(flags);
 
   const auto command = toroid::parse_command_line<CommandLine>(
       static_cast<int>(dashes - words.begin()), argv, kOverview);

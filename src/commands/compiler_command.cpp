@@ -50,6 +50,8 @@ std::string language_of(llvm::StringRef path, const std::string& forced, bool is
   return is_one_of(extension, {".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C"}) ? "c++" : "";
 }
 
+}  // namespace
+
 Words expand_response_files(const Words& words) {
   llvm::BumpPtrAllocator memory;
   llvm::SmallVector<const char*> expanded;
@@ -59,8 +61,6 @@ Words expand_response_files(const Words& words) {
     throw std::runtime_error(llvm::toString(std::move(error)));
   return {expanded.begin(), expanded.end()};
 }
-
-}  // namespace
 
 Words CompilerCommand::words_of(Role role) const {
   Words words;

@@ -33,6 +33,9 @@ struct CompilerCommand {
   [[nodiscard]] Words words_of(Argument::Role role) const;
 };
 
+/// Replaces each @FILE by the words in it, as gcc does. Throws std::runtime_error.
+Words expand_response_files(const Words& words);
+
 /// Expands response files. `is_cxx` makes .c files C++, as c++ does. Throws std::runtime_error.
 CompilerCommand parse_compiler_command(const Words& given, bool is_cxx);
 

@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "commands/message.h"
 #include "model/program.h"
 
 namespace toroid {
@@ -90,13 +91,9 @@ struct SourceFile {
 
 /// Parses `path` as a compiler with these flags would. With `finds_loops`, each outermost loop of
 /// the main file that no pragma covers is a region too. Returns nothing if the file has errors,
-/// which are then on standard error in Clang's format.
+/// which go to `sink`, or without one to standard error in Clang's format.
 std::optional<SourceFile> read_source(const std::string& path,
                                       const std::vector<std::string>& flags,
-                                      bool finds_loops = false);
-
-/// The flags with which `directory`/compile_commands.json compiles `path`, less the compiler,
-/// the input and the outputs. Throws std::runtime_error if there is no such entry.
-std::vector<std::string> recorded_flags(const std::string& directory, const std::string& path);
+                                      bool finds_loops = false, const MessageSink& sink = {});
 
 }  // namespace toroid
