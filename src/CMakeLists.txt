@@ -4,25 +4,31 @@ add_library(toroid_plan STATIC ${plan_sources})
 target_include_directories(toroid_plan PUBLIC .)
 set_target_properties(toroid_plan PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI 3 REQUIRED COMPONENTS CXX)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+set(interface_header ${PROJECT_SOURCE_DIR}/include/toroid/runtime.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${interface_header})
+file(STRINGS ${interface_header} interface REGEX "^#define TOROID_INTERFACE ")
+string(REGEX MATCH "[0-9]+" interface "${interface}")
 
 # Shared, so that a process has one runtime and it starts before any constructor of the program.
 file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.cpp)
 add_library(toroid_runtime SHARED ${runtime_sources})
-target_include_directories(toroid_runtime PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(toroid_runtime PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(toroid_runtime PRIVATE toroid_plan MPI::MPI_CXX OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 target_link_options(toroid_runtime PRIVATE LINKER:-z,nodelete)
+# Even a program without regions must load it, so as to run only once under mpirun.
+target_link_options(toroid_runtime INTERFACE LINKER:--no-as-needed)
 set_target_properties(toroid_runtime PROPERTIES
-  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON SOVERSION 1)
+  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON SOVERSION ${interface} EXPORT_NAME runtime)
+add_library(Toroid::runtime ALIAS toroid_runtime)
 
 file(GLOB headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/toroid/*.h)
 foreach(header ${headers})
   configure_file(${PROJECT_SOURCE_DIR}/${header} ${PROJECT_BINARY_DIR}/${header} COPYONLY)
 endforeach()
-install(TARGETS toroid_runtime LIBRARY DESTINATION lib)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/toroid DESTINATION include)
+# See Installation::include.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/toroid/include)
+file(CREATE_LINK ../../../include/toroid ${PROJECT_BINARY_DIR}/lib/toroid/include/toroid SYMBOLIC)
 
 if(NOT TOROID_BUILD_TRANSLATOR)
   return()
@@ -47,6 +53,7 @@ file(GLOB command_sources CONFIGURE_DEPENDS commands/*.cpp)
 add_library(toroid_commands STATIC ${command_sources})
 target_include_directories(toroid_commands PUBLIC .)
 target_link_libraries(toroid_commands PUBLIC toroid_llvm)
+set_target_properties(toroid_commands PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 file(GLOB frontend_sources CONFIGURE_DEPENDS frontend/*.cpp)
 add_library(toroid_frontend OBJECT ${frontend_sources})
@@ -65,6 +72,7 @@ target_precompile_headers(toroid_compiler PRIVATE <isl/cpp.h> <algorithm> <map> 
 # libLLVM exports Polly's own isl, which stores integers differently. Ours is linked statically,
 # ahead of it, and hidden from it.
 target_link_libraries(toroid_compiler PUBLIC toroid_plan ${TOROID_ISL} ${TOROID_GMP} ${TOROID_CLANG_CPP} toroid_commands)
+target_include_directories(toroid_compiler PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_options(toroid_compiler INTERFACE LINKER:--exclude-libs,libisl.a)
 # The translator's time goes to Clang and isl; this halves the time to build it.
 foreach(target toroid_frontend toroid_compiler)

@@ -1,28 +1,12 @@
+// The translator's command line.
+
 #include <catch2/catch.hpp>
 #include <filesystem>
 
-#include "commands/mpirun.h"
-#include "support/harness.h"
+#include "commands/message.h"
+#include "support/fill.h"
 
 namespace toroid::testing {
-namespace {
-
-constexpr const char* kFill =
-    "void fill(int n, double *a) {\n#pragma scop\nfor (int i = 0; i < n; i++) a[i] = i * "
-    "FACTOR;\n#pragma endscop\n}\n";
-constexpr const char* kMain =
-    "#include <stdio.h>\nvoid fill(int, double *);\nint main(void) { double a[9]; fill(9, a); "
-    "printf(\"%g\\n\", a[8]); return 0; }\n";
-
-void require_distributed_run(const TemporaryFolder& folder, const std::string& program) {
-  const Outcome outcome =
-      run(local_mpirun(3, {"TOROID_DISTRIBUTE=always", "TOROID_STATS=" + folder / "stats"}) +
-          Words{program});
-  CHECK(outcome.output == "24\n");
-  CHECK(require_distributed(read_stats(folder / "stats")).total("exit_bytes") == 48);
-}
-
-}  // namespace
 
 TEST_CASE("bad input gets a message with its place, and leaves the old output whole") {
   const std::map<std::string, std::string> problems{
@@ -116,46 +100,97 @@ TEST_CASE("output that is compiled with other flags than it was translated with 
 }
 
 TEST_CASE("the option -p takes the flags from compile_commands.json") {
-  const TemporaryFolder folder;
-  write_file(folder / "headers/factor.h", "#define FACTOR 3\n");
-  write_file(folder / "fill.c", std::string("#include <factor.h>\n") + kFill);
-  write_file(
-      folder / "compile_commands.json",
-      R"([{"directory": ")" + folder.path() +
-          R"(", "file": "fill.c", "command": "gcc -Iheaders -fipa-pta -MD -c fill.c -o fill.o"}])");
-  CHECK_THAT(run({tool("toroid"), folder / "fill.c", "-p", folder.path(), "-o", "-"}).output,
-             Catch::Contains("toroid_run"));
+  const FillFolder folder;
+  folder.write("headers/factor.h", "#define FACTOR 3\n");
+  folder.write("fill.c", "#include <factor.h>\n" + kFill);
+  folder.write("build/includes.rsp", "-I../headers");
+  folder.write("build/compile_commands.json",
+               R"([{"directory": ")" + folder / "build" + R"(", "file": "../fill.c",
+                    "command": "gcc @includes.rsp -fipa-pta -MD -c ../fill.c -o fill.o"}])");
+  folder.require({tool("toroid"), "fill.c", "-p", "build", "-o", "out.c"});
+  CHECK_THAT(read_file(folder / "out.c"), Catch::Contains("toroid_run"));
 }
 
-TEST_CASE("toroid-cc stands in for the compiler, whatever the files are called") {
-  const TemporaryFolder folder;
-  const std::string odd = folder / "a b\\\"*/?\?/ $x @é";
-  write_file(odd + "/factor.h", "#define FACTOR 3\n");
-  write_file(odd + "/fill.c", std::string("#include \"factor.h\"\n") + kFill);
-  write_file(folder / "main.c", kMain);
-  const Words compiler{"env",     "-C",         folder.path(), tool("toroid-cc"), "-Wall",
-                       "-Wextra", "-Wpedantic", "-Werror",     "-std=c11"};
+TEST_CASE("the translator is a filter from standard input to standard output") {
+  const FillFolder folder;
+  folder.write("factor.h", "#define FACTOR 3\n");
+  folder.write("input", "#include \"factor.h\"\n" + kFill);
+  folder.write("out.c", folder.require({tool("toroid"), "-", "-o", "-"}, folder / "input").output);
+  folder.require({tool("toroid-cc"), "out.c", "main.c", "-o", "program"});
+  folder.require_distributed_run();
 
-  SECTION("in one step") {
-    REQUIRE(run(compiler + Words{odd + "/fill.c", "main.c", "-o", "program"}).status == 0);
+  folder.write("input", "constexpr auto FACTOR = int{3};\n" + kFill);
+  for (const char* flag : {"-xc++", "-std=c++17"})
+    CHECK_THAT(
+        folder.require({tool("toroid"), "-", "-o", "-", "--", flag}, folder / "input").output,
+        Catch::Contains("toroid_run"));
+}
+
+TEST_CASE("a depfile has Make translate again when a header changes or goes") {
+  const FillFolder folder;
+  const std::string header = "a b#$c/factor.h";
+  folder.write(header, "#define FACTOR 3\n");
+  folder.write("fill.c", "#include \"" + header + "\"\n" + kFill);
+  folder.write("Makefile", "out.c: fill.c\n\t$(TOROID) $< -o $@ --depfile=out.d\n-include out.d\n");
+  const Words make{"TOROID=" + tool("toroid"), "make"};
+  folder.require(make);
+  CHECK(folder.attempt(make + Words{"--question"}).status == 0);
+  folder.require({"touch", "--date=tomorrow", header});
+  CHECK(folder.attempt(make + Words{"--question"}).status == 1);
+  std::filesystem::remove(folder / header);
+  folder.write("fill.c", "#define FACTOR 3\n" + kFill);
+  folder.require(make);
+}
+
+TEST_CASE("no output replaces a header, or another output") {
+  const FillFolder folder;
+  folder.write("factor.h", "#define FACTOR 3\n");
+  folder.write("fill.c", "#include \"factor.h\"\n" + kFill);
+  const Words translate{tool("toroid"), "fill.c", "-o"};
+  for (const Words& outputs : {Words{"./factor.h"}, Words{"out.c", "--depfile=factor.h"}})
+    CHECK_THAT(folder.attempt(translate + outputs).errors,
+               Catch::Contains("is a header of the input"));
+  CHECK_THAT(folder.attempt(translate + Words{"out.c", "--depfile=./out.c"}).errors,
+             Catch::Contains("two outputs"));
+  CHECK(read_file(folder / "factor.h") == "#define FACTOR 3\n");
+}
+
+TEST_CASE("messages are coloured on a terminal, or as the flags say") {
+  const FillFolder folder;
+  // The first is the translator's warning, and the second the parser's error.
+  for (const std::string factor : {"-DFACTOR=unknown()", "-DFACTOR="}) {
+    const auto is_coloured = [&](const std::string& start, const std::string& flag) {
+      const std::string output =
+          folder
+              .attempt({"TERM=xterm", "NO_COLOR=", "TOROID=" + tool("toroid"), "script", "-qc",
+                        start + " \"$TOROID\" fill.c -o out.c -- '" + factor + "' " + flag,
+                        "/dev/null"})
+              .output;
+      REQUIRE_THAT(output, Catch::Contains("fill.c:3:"));
+      return output.find("\033[") != std::string::npos;
+    };
+    CHECK(is_coloured("", ""));
+    CHECK(!is_coloured("NO_COLOR=1", ""));
+    CHECK(!is_coloured("", "-fdiagnostics-color=never"));
+    CHECK(!is_coloured("", "2>&1 | cat"));
+    CHECK(is_coloured("", "-fdiagnostics-color=always 2>&1 | cat"));
   }
-  SECTION("in steps, with a dependency file and a response file") {
-    REQUIRE(run(compiler + Words{"-c", "-MMD", odd + "/fill.c", "main.c"}).status == 0);
-    CHECK_THAT(read_file(folder / "fill.d"), Catch::StartsWith("fill.o:") &&
-                                                 Catch::Contains("é/fill.c") &&
-                                                 Catch::Contains("factor.h"));
-    write_file(folder / "objects", "fill.o main.o");
-    REQUIRE(run(compiler + Words{"@objects", "-o", "program"}).status == 0);
+}
+
+TEST_CASE("messages come as JSON on request") {
+  const FillFolder folder;
+  const std::string name = "a\":1:\n.c";
+  folder.write(name, kFill);
+  for (const auto& [factor, kind] : {std::pair("-DFACTOR=unknown()", llvm::SourceMgr::DK_Warning),
+                                     std::pair("-DFACTOR=", llvm::SourceMgr::DK_Error)}) {
+    const std::string errors =
+        folder.attempt({tool("toroid"), name, "-o", "out.c", "--diagnostics=json", "--", factor})
+            .errors;
+    const Message first = from_json_line(llvm::StringRef(errors).split('\n').first).value();
+    CHECK(first.kind == kind);
+    CHECK(first.location.file == name);
+    CHECK(first.location.line == 3);
   }
-  SECTION("with the region in a shared library") {
-    REQUIRE(run(compiler + Words{"-shared", "-fPIC", odd + "/fill.c", "-o", "libfill.so"}).status ==
-            0);
-    REQUIRE(run(compiler +
-                Words{"main.c", "-L.", "-lfill", "-Wl,-rpath," + folder.path(), "-o", "program"})
-                .status == 0);
-  }
-  require_distributed_run(folder, folder / "program");
-  CHECK(read_stats(folder / "stats").at(0).file == odd + "/fill.c");
 }
 
 TEST_CASE("a region in a library that is loaded later runs on rank 0") {
@@ -181,9 +216,9 @@ TEST_CASE("a region in a library that is loaded later runs on rank 0") {
 }
 
 TEST_CASE("the compiler's messages point to the user's lines") {
-  const Subject subject(
-      "lines.c", std::string("#define FACTOR 2\n") + kFill + "int main(void) { int unused; }\n",
-      {.flags = {"-Wall"}});
+  const Subject subject("lines.c",
+                        "#define FACTOR 2\n" + kFill + "int main(void) { int unused; }\n",
+                        {.flags = {"-Wall"}});
   CHECK_THAT(subject.messages(), Catch::Contains("lines.c:7:22: warning: unused variable"));
 }
 

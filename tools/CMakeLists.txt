@@ -1,19 +1,41 @@
+if(NOT TOROID_BUILD_TRANSLATOR)
+  return()
+endif()
+
 add_executable(toroid toroid.cpp)
 target_link_libraries(toroid PRIVATE toroid_compiler toroid_commands)
+set_target_properties(toroid PROPERTIES EXPORT_NAME translator)
+add_executable(Toroid::translator ALIAS toroid)
 
-function(add_compiler_driver target name is_cxx)
-  add_executable(${target} toroid_cc.cpp)
-  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name})
-  target_compile_definitions(${target} PRIVATE TOROID_DRIVER_IS_CXX=${is_cxx})
-  target_link_libraries(${target} PRIVATE toroid_commands)
-  add_dependencies(${target} toroid toroid_runtime)
+function(add_compiler_driver name file is_cxx)
+  add_executable(toroid_${name} toroid_cc.cpp)
+  set_target_properties(toroid_${name} PROPERTIES OUTPUT_NAME ${file} EXPORT_NAME ${name})
+  add_executable(Toroid::${name} ALIAS toroid_${name})
+  target_compile_definitions(toroid_${name} PRIVATE TOROID_DRIVER_IS_CXX=${is_cxx})
+  target_link_libraries(toroid_${name} PRIVATE toroid_commands)
+  add_dependencies(toroid_${name} toroid toroid_runtime)
 endfunction()
-add_compiler_driver(toroid_cc toroid-cc false)
-add_compiler_driver(toroid_cxx toroid-c++ true)
+add_compiler_driver(cc toroid-cc false)
+add_compiler_driver(cxx toroid-c++ true)
+
+# Clang and LLVM come from the compiler that loads it. A second copy of either would crash that.
+add_library(toroid_plugin MODULE plugin.cpp)
+set_target_properties(toroid_plugin PROPERTIES PREFIX "" OUTPUT_NAME toroid-plugin)
+target_include_directories(toroid_plugin SYSTEM PRIVATE
+  $<TARGET_PROPERTY:toroid_llvm,INTERFACE_INCLUDE_DIRECTORIES>)
+target_include_directories(toroid_plugin PRIVATE ../src)
+target_link_libraries(toroid_plugin PRIVATE $<TARGET_FILE:toroid_commands> ${CMAKE_DL_LIBS})
+add_dependencies(toroid_plugin toroid_commands toroid)
 
 add_executable(toroid-bench bench.cpp)
 target_link_libraries(toroid-bench PRIVATE toroid_commands)
 add_dependencies(toroid-bench toroid_cc toroid_cxx)
 
-set_target_properties(toroid toroid_cc toroid_cxx PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS toroid toroid_cc toroid_cxx RUNTIME DESTINATION bin)
+set(manual ${PROJECT_BINARY_DIR}/share/man/man1/toroid.1)
+set(manual_script ${PROJECT_SOURCE_DIR}/cmake/WriteManPage.cmake)
+add_custom_command(OUTPUT ${manual}
+  COMMAND ${CMAKE_COMMAND} -DTRANSLATOR=$<TARGET_FILE:toroid> -DVERSION=${PROJECT_VERSION}
+    -DDOCS=${PROJECT_SOURCE_DIR}/docs -DOUTPUT=${manual} -P ${manual_script}
+  DEPENDS toroid ${manual_script} ${PROJECT_SOURCE_DIR}/docs/toroid.1.in ${PROJECT_SOURCE_DIR}/docs/usage.md
+  VERBATIM)
+add_custom_target(toroid_manual ALL DEPENDS ${manual})

@@ -16,6 +16,7 @@
 #include "commands/command_line.h"
 #include "commands/installation.h"
 #include "commands/mpirun.h"
+#include "commands/progress.h"
 
 namespace toroid {
 namespace {
@@ -75,8 +76,10 @@ bool is_close(const std::string& left, const std::string& right) {
 
 class Benchmark {
  public:
-  Benchmark(const CommandLine& options, const Installation& installation, std::string source)
+  Benchmark(const CommandLine& options, const Installation& installation, std::string source,
+            const Progress& progress)
       : options_(&options),
+        progress_(&progress),
         source_(std::move(source)),
         is_c_(llvm::sys::path::extension(source_) == ".c"),
         toroid_(Words{installation.bin + (is_c_ ? "/toroid-cc" : "/toroid-c++")} +
@@ -102,6 +105,7 @@ class Benchmark {
     Contender with_threads{threads + Words{translated}};
     Contender with_ranks{ranks + Words{translated}};
     for (unsigned turn = 0; turn < options_->runs; ++turn) {
+      progress_->describe(llvm::formatv("run {0} of {1}", turn + 1, options_->runs.getValue()));
       for (Contender* own : {&sequential, &with_threads, &with_ranks}) time(*own);
       for (Contender* other : {&polly, &pluto}) time_peer(*other, sequential);
     }
@@ -122,6 +126,7 @@ class Benchmark {
       return value > 0 ? llvm::formatv("{0:F2}", value).str() : "-";
     };
     const double best = std::max({1.0, speedup(polly), speedup(pluto), recorded_speedup()});
+    progress_->clear();
     llvm::outs() << llvm::formatv(
         "| {0,-21} | {1,7:F3} | {2,5} | {3,5} | {4,8} | {5,7} | {6,7} | {7,14} | {8,12} |\n",
         llvm::sys::path::stem(source_), sequential.seconds, cell(speedup(polly)),
@@ -135,6 +140,7 @@ class Benchmark {
  private:
   std::string build(const Words& compiler, const std::string& name,
                     const std::string& source = "") {
+    progress_->describe("building with " + name);
     const std::string log = folder_ / "log";
     if (run_process(compiler + split(options_->flags) +
                         Words{source.empty() ? source_ : source, "-o", folder_ / name, "-lm"},
@@ -203,6 +209,7 @@ class Benchmark {
   }
 
   const CommandLine* options_;
+  const Progress* progress_;
   std::string source_;
   bool is_c_;
   Words toroid_;
@@ -225,9 +232,11 @@ int main(int argc, const char** argv) {
   llvm::outs().flush();
   try {
     std::array<double, 2> means{1, 1};
+    toroid::Progress progress(options->programs.size());
     for (const std::string& program : options->programs) {
+      progress.begin_step(llvm::sys::path::filename(program).str());
       const auto ratios =
-          toroid::Benchmark(*options, toroid::find_installation(argv[0]), program).run();
+          toroid::Benchmark(*options, toroid::find_installation(argv[0]), program, progress).run();
       for (const int at : {0, 1})
         means[at] *= std::pow(ratios[at], 1.0 / static_cast<double>(options->programs.size()));
     }

@@ -5,11 +5,11 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 install_packages clang-format-19 clang-tidy-19 shellcheck
-# The programs under samples/, test/cases/ and test/programs/ are input, written as users write.
-mapfile -t files < <(find src include tools test -path test/cases -prune -o -path test/programs \
+# The programs under samples/ and in the other folders of test/ are input, written as users write.
+mapfile -t files < <(find src include tools test -type d -path 'test/*' ! -path test/support \
   -prune -o \( -name '*.cpp' -o -name '*.h' \) -print)
 clang-format-19 --dry-run --Werror "${files[@]}"
-shellcheck tools/*.sh .ci/run
+shellcheck tools/*.sh tools/completion/*.bash .ci/run
 
 # clang-tidy cannot read gcc's precompiled headers.
 cmake -S . -B build/lint -G Ninja --log-level=WARNING -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON

@@ -1,15 +1,20 @@
 // toroid-cc and toroid-c++: translate, compile with the system's compiler, and link the runtime.
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/StringSaver.h>
 #include <llvm/Support/WithColor.h>
 
 #include <algorithm>
-#include <list>
+#include <map>
 
 #include "commands/compiler_command.h"
 #include "commands/installation.h"
+#include "commands/relocation.h"
+#include "commands/survey.h"
 
 namespace toroid {
 namespace {
@@ -19,135 +24,290 @@ using Role = Argument::Role;
 constexpr bool kIsCxx = TOROID_DRIVER_IS_CXX;
 constexpr const char* kName = kIsCxx ? "toroid-c++" : "toroid-cc";
 constexpr const char* kCompilerVariable = kIsCxx ? "TOROID_CXX" : "TOROID_CC";
+constexpr const char* kDefaultCompiler = kIsCxx ? "c++" : "cc";
 
 /// A step failed, and has said why.
 struct Failed {
   int status;
 };
 
-void run_step(const Words& command) {
-  if (const int status = run_process(command); status != 0) throw Failed{status};
+void run_step(const Words& command, const Streams& streams = {}) {
+  if (const int status = run_process(command, streams); status != 0) throw Failed{status};
+}
+
+struct Compiler {
+  Words command;
+  /// Such as ccache. It runs only the command that makes code.
+  Words launcher;
+};
+
+/// The variable may hold several words, such as "ccache gcc".
+Words compiler_from_environment() {
+  const std::string text = llvm::sys::Process::GetEnv(kCompilerVariable).value_or("");
+  if (llvm::sys::fs::can_execute(text)) return {text};
+  llvm::BumpPtrAllocator memory;
+  llvm::StringSaver saver(memory);
+  llvm::SmallVector<const char*> words;
+  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
+  return words.empty() ? Words{kDefaultCompiler} : Words(words.begin(), words.end());
+}
+
+/// Removes `[LAUNCHER...] --wrap COMPILER...` from `words`, if it is there.
+Compiler take_compiler(Words& words) {
+  const auto wrap = std::ranges::find(words, "--wrap");
+  // The linker has an option of this name too.
+  if (wrap == words.end() || (wrap != words.begin() && wrap[-1] == "-Xlinker"))
+    return {compiler_from_environment()};
+  const auto rest = std::find_if(wrap + 1, words.end(), [](const std::string& word) {
+    return word.starts_with('-') || word.starts_with('@');
+  });
+  if (rest == wrap + 1) throw std::runtime_error("--wrap needs a compiler");
+  const auto launcher = std::find_if_not(
+      words.begin(), wrap, [](const std::string& word) { return word.starts_with("-ftoroid-"); });
+  Compiler compiler{{wrap + 1, rest}, {launcher, wrap}};
+  words.erase(launcher, rest);
+  return compiler;
+}
+
+/// The compiler underneath may lead back here, through a link or a wrapper such as mpicc.
+void limit_recursion() {
+  constexpr const char* kDepth = "TOROID_DRIVER_DEPTH";
+  int depth = 0;
+  llvm::to_integer(llvm::sys::Process::GetEnv(kDepth).value_or("0"), depth);
+  if (depth >= 3)
+    throw std::runtime_error(std::string("the compiler underneath calls ") + kName +
+                             " again; name a real compiler in " + kCompilerVariable);
+  setenv(kDepth, std::to_string(depth + 1).c_str(), 1);
+}
+
+/// The text of each input that can be read only once, by its name.
+std::map<std::string, std::string> read_pipes(const CompilerCommand& command) {
+  std::map<std::string, std::string> texts;
+  if (command.only_preprocesses()) return texts;
+  for (const std::string& path : command.words_of(Role::Source))
+    if (path == "-" || llvm::sys::fs::get_file_type(path) == llvm::sys::fs::file_type::fifo_file)
+      texts.emplace(path, read_file(path));
+  return texts;
 }
 
 class Driver {
  public:
-  Driver(const char* program, const Words& words)
-      : installation_(find_installation(program)),
-        command_(parse_compiler_command(words, kIsCxx)),
-        compiler_{llvm::sys::Process::GetEnv(kCompilerVariable).value_or(kIsCxx ? "c++" : "cc")},
+  Driver(Installation installation, Compiler compiler, CompilerCommand command)
+      : installation_(std::move(installation)),
+        compiler_(std::move(compiler)),
+        command_(std::move(command)),
+        pipes_(read_pipes(command_)),
         flags_(command_.words_of(Role::Flag) + Words{"-isystem", installation_.include}) {}
 
-  /// Each translated source is compiled by itself. One last command does all that is left.
+  /// Runs the user's own command, with translations in place of the sources that have regions.
   void run() {
-    const bool links = command_.words_of(Role::Stop).empty() && !command_.makes_no_code;
-    Words rest = compiler_ + Words{"-isystem", installation_.include};
-    bool has_inputs_left = false;
-    for (const Argument& argument : command_.arguments) {
-      const bool is_input = argument.role == Role::Source || argument.role == Role::OtherInput;
-      if (argument.role != Role::Source || command_.makes_no_code || !may_have_regions(argument)) {
-        rest = rest + argument.words;
-        has_inputs_left = has_inputs_left || is_input;
-        continue;
+    const Words runtime = command_.links() ? runtime_flags() : Words{};
+    std::vector<Argument> arguments = command_.arguments;
+    if (!command_.only_preprocesses())
+      for (Argument& argument : arguments) {
+        if (argument.role == Role::Source) argument.words = {prepare(argument)};
+        if (argument.role == Role::Header || argument.role == Role::Preprocessed)
+          warn_of_regions(argument);
       }
-      const TemporaryFolder& folder = folders_.emplace_back();
-      compile(argument, folder,
-              links ? Words{"-c", "-o", folder / "translated.o"}
-                    : command_.words_of(Role::Stop) + command_.words_of(Role::Output));
-      if (links)
-        rest = rest + Words{"-x", "none", folder / "translated.o", "-x", argument.forced_language};
-    }
-    // Even a program without regions needs the runtime, which makes it run once under mpirun.
-    if (links)
-      rest = rest + Words{"-x",
-                          "none",
-                          "-Wl,--push-state,--no-as-needed",
-                          installation_.lib + "/libtoroid_runtime.so",
-                          "-Wl,--pop-state",
-                          "-Xlinker",
-                          "-rpath",
-                          "-Xlinker",
-                          installation_.lib};
-    if (links || has_inputs_left || command_.makes_no_code) run_step(rest);
+
+    Words words;
+    // A dependency file must name the user's files, so the one from the survey then stays.
+    for (const Argument& argument : arguments)
+      if (argument.role != Role::Dependencies || !has_replaced_source_)
+        llvm::append_range(words, argument.words);
+    if (command_.has(Role::Source) || command_.has(Role::Header) || command_.only_preprocesses())
+      words = words + Words{"-isystem", installation_.include};
+    if (has_kernels_) words = words + kernel_flags();
+    run_step(compiler_.launcher + compiler_.command + fit(words + relocation_flags_ + runtime),
+             {.input = standard_input_});
+    // Build systems recognise the compiler by the first lines.
+    if (command_.has("--version")) llvm::outs() << kName << " " TOROID_VERSION "\n";
   }
 
  private:
-  /// Most files have no region, and the preprocessor can tell that sooner than the translator.
-  bool may_have_regions(const Argument& source) {
-    const std::string& path = source.words.front();
-    if (!llvm::sys::fs::is_regular_file(path)) return false;
-    const auto has_pragma = [](llvm::StringRef text) {
-      return text.contains("pragma scop") || text.contains("pragma endscop") ||
-             text.contains("pragma toroid");
-    };
-    if (std::ranges::count(command_.translator_options, "--auto") > 0 ||
-        has_pragma(read_file(path)))
+  /// Even a program without regions needs the runtime, which makes it run once under mpirun.
+  [[nodiscard]] Words runtime_flags() const {
+    if (command_.has("-static") || command_.has("-static-pie"))
+      throw std::runtime_error("cannot link with -static: toroid's runtime is a shared library");
+    const Words library{"-x", "none", "-Wl,--push-state,--no-as-needed,-Bdynamic",
+                        installation_.lib + "/libtoroid_runtime.so", "-Wl,--pop-state"};
+    return installation_.lib == "/usr/lib"
+               ? library
+               : library + Words{"-Xlinker", "-rpath", "-Xlinker", installation_.lib};
+  }
+
+  /// Returns the file to compile for a source.
+  std::string prepare(const Argument& source) {
+    const std::string& given = source.words.front();
+    const bool is_piped = pipes_.contains(given);
+    if (!is_piped && !llvm::sys::fs::is_regular_file(given)) return given;
+    const std::string path = is_piped ? "-" : given;
+    const std::string original = is_piped ? scratch() : given;
+    if (is_piped) create_file(original, pipes_.at(given));
+
+    const Survey found = survey(path, source.language, original, dependency_flags(command_, given));
+    has_kernels_ |= found.is_translated;
+    if (found.has_pragmas || (has_option("--auto") && !found.is_translated)) {
+      const Relocation moved = relocate(path, found.quoted_includes, flags_, scratch());
+      if (translate(path, source.language, original, found, moved.path) &&
+          read_file(moved.path) != read_file(original)) {
+        has_kernels_ = has_replaced_source_ = true;
+        relocation_flags_ = relocation_flags_ + moved.flags;
+        return moved.path;
+      }
+    }
+    if (given == "-") standard_input_ = original;
+    return is_piped && given != "-" ? original : given;
+  }
+
+  /// Also writes the dependency file. `original` has the text of `path`, which may be "-".
+  Survey survey(const std::string& path, const std::string& language, const std::string& original,
+                const Words& dependencies) {
+    const Streams streams{original, scratch(), scratch()};
+    const int status = run_process(
+        compiler_.command +
+            fit(flags_ + Words{"-E", "-dI", "-w"} + dependencies + Words{"-x", language, path}),
+        streams);
+    Survey found = read_survey(read_file(*streams.output));
+    // After a failure the compiler proper will say why, unless that would skip a translation.
+    if (status != 0 && (found.has_pragmas || read_survey(read_file(original)).has_pragmas))
+      run_step(compiler_.command + fit(flags_ + dependencies + Words{"-E", "-x", language, path}),
+               {.input = original, .output = scratch()});
+    return found;
+  }
+
+  /// Returns false if --auto has met a file without regions that only the real compiler can parse.
+  bool translate(const std::string& path, const std::string& language, const std::string& original,
+                 const Survey& found, const std::string& output) {
+    Words flags = flags_ + Words{"-x", language};
+    for (const std::string& folder : habits().header_folders)
+      llvm::append_range(flags, Words{"-idirafter", folder});
+    const Words translator = Words{installation_.bin + "/toroid"} + command_.translator_options;
+    const Words command = translator + Words{path, "-o", output, "--"} + fit(flags);
+    if (found.has_pragmas || has_option("--strict")) {
+      run_step(command, {.input = original});
       return true;
-    const TemporaryFolder folder;
-    run_process(compiler_ + flags_ + Words{"-E", "-x", source.language, path},
-                {.output = folder / "text", .error = folder / "errors"});
-    return has_pragma(read_file(folder / "text"));
+    }
+    const Streams streams{.input = original, .error = scratch()};
+    if (run_process(command, streams) == 0) {
+      llvm::errs() << read_file(*streams.error);
+      return true;
+    }
+    // An empty input fails only if the options are at fault.
+    run_step(translator + Words{"-", "-o", output}, {.input = "/dev/null"});
+    llvm::WithColor::warning(llvm::errs(), kName)
+        << "Clang cannot parse '" << path << "', so its loops stay sequential\n";
+    return false;
   }
 
-  bool is_clang(const TemporaryFolder& folder) const {
-    run_process(compiler_ + Words{"--version"}, {.output = folder / "version"});
-    return read_file(folder / "version").find("clang") != std::string::npos;
+  void warn_of_regions(const Argument& input) {
+    const std::string& path = input.words.front();
+    if (!llvm::sys::fs::is_regular_file(path)) return;
+    const bool is_header = input.role == Role::Header;
+    if (!(is_header ? survey(path, input.language, path, {}) : read_survey(read_file(path)))
+             .has_pragmas)
+      return;
+    const std::string message =
+        is_header ? precompiled_regions(path)
+                  : "the regions in '" + path +
+                        "' stay sequential, since it is preprocessed; compile its source instead";
+    if (has_option("--strict")) throw std::runtime_error(message);
+    llvm::WithColor::warning(llvm::errs(), kName) << message << "\n";
   }
 
-  void compile(const Argument& source, const TemporaryFolder& folder, const Words& goal) {
-    const std::string& path = source.words.front();
-    const Words language{"-x", source.language};
-    // With the same name, the compiler gives its output the same name too.
-    const std::string translated = folder / llvm::sys::path::filename(path).str();
-    run_step(Words{installation_.bin + "/toroid", path, "-o", translated} +
-             command_.translator_options + Words{"--"} + flags_ + language);
+  const CompilerHabits& habits() {
+    if (!habits_) {
+      // Clang reads CPATH itself.
+      const Streams streams{"", scratch(), scratch()};
+      run_process(
+          Words{"env", "-u", "CPATH"} + compiler_.command + Words{"-E", "-v", "-x", "c", "-"},
+          streams);
+      habits_ = read_habits(read_file(*streams.error));
+    }
+    return *habits_;
+  }
 
-    // The dependency file must name the user's source, so it comes from that.
-    if (const Words dependencies = command_.words_of(Role::Dependencies); !dependencies.empty())
-      run_step(compiler_ + flags_ + dependencies + command_.words_of(Role::Output) + language +
-               Words{"-c", "-fsyntax-only", "-w", path});
-
-    const std::string home =
-        llvm::sys::path::has_parent_path(path) ? llvm::sys::path::parent_path(path).str() : ".";
-    Words own{"-iquote", home, "-fdebug-prefix-map=" + folder.path() + "=" + home};
-    const bool uses_clang = is_clang(folder);
-    if (fuses_multiply_adds(flags_, uses_clang)) own.emplace_back("-DTOROID_FUSE");
+  Words kernel_flags() {
+    const bool is_clang = habits().is_clang;
+    const Words flags = compiler_.command + flags_;
+    if (!fuses_multiply_adds(flags, is_clang)) return {};
     // Clang's "fast" would ignore the pragma that keeps all copies of a statement alike.
-    if (uses_clang && std::ranges::count(flags_, "-ffp-contract=fast") > 0 &&
-        fuses_multiply_adds(flags_, true))
-      own = own + Words{"-Xclang", "-ffp-contract=fast-honor-pragmas"};
-    run_step(compiler_ + own + flags_ + goal + language + Words{translated});
+    if (is_clang && llvm::is_contained(flags, "-ffp-contract=fast"))
+      return {"-DTOROID_FUSE", "-Xclang", "-ffp-contract=fast-honor-pragmas"};
+    return {"-DTOROID_FUSE"};
   }
+
+  /// The words, or a response file with them if a command line cannot hold them.
+  Words fit(const Words& words) {
+    if (llvm::sys::commandLineFitsWithinSystemLimits(
+            kName, std::vector<llvm::StringRef>(words.begin(), words.end())))
+      return words;
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    for (const std::string& word : words) {
+      llvm::sys::printArg(out, word, /*Quote=*/true);
+      out << "\n";
+    }
+    const std::string path = scratch();
+    create_file(path, text);
+    return {"@" + path};
+  }
+
+  [[nodiscard]] bool has_option(const char* option) const {
+    return llvm::is_contained(command_.translator_options, option);
+  }
+
+  /// A new name for a temporary file or folder.
+  std::string scratch() { return folder_ / std::to_string(++scratch_names_); }
 
   Installation installation_;
+  Compiler compiler_;
   CompilerCommand command_;
-  Words compiler_;
+  std::map<std::string, std::string> pipes_;
   Words flags_;
-  std::list<TemporaryFolder> folders_;
+  DeferredInterrupts interrupts_;
+  TemporaryFolder folder_;
+  int scratch_names_ = 0;
+  std::optional<CompilerHabits> habits_;
+
+  bool has_kernels_ = false;
+  bool has_replaced_source_ = false;
+  Words relocation_flags_;
+  std::optional<std::string> standard_input_;
 };
 
 void print_help() {
-  llvm::outs() << "usage: " << kName << " [compiler arguments] [-ftoroid-OPTION]...\n\n"
-               << "Translates each source with toroid, compiles it and links toroid's runtime.\n"
-               << "-ftoroid-OPTION hands --OPTION to the translator; see 'toroid --help'.\n"
-               << kCompilerVariable << " names the compiler, which is " << (kIsCxx ? "c++" : "cc")
-               << " by default.\n";
+  llvm::outs()
+      << "usage: " << kName << " [-ftoroid-OPTION]... ARGUMENTS\n"
+      << "       " << kName << " [-ftoroid-OPTION]... [LAUNCHER] --wrap COMPILER FLAG ARGUMENTS\n\n"
+      << "Takes a compiler's arguments. Translates each source that has a region, compiles\n"
+      << "it, and links toroid's runtime.\n\n"
+      << "-ftoroid-OPTION hands --OPTION to the translator; see 'toroid --help'.\n"
+      << kCompilerVariable << " names the compiler, which is " << kDefaultCompiler
+      << " by default. So does --wrap, for build\n"
+      << "systems that put a launcher before the compiler's command.\n";
 }
 
 }  // namespace
 }  // namespace toroid
 
 int main(int argc, char** argv) {
+  using namespace toroid;
   try {
-    const toroid::Words words(argv + 1, argv + argc);
-    if (words == toroid::Words{"--help"})
-      toroid::print_help();
-    else
-      toroid::Driver(argv[0], words).run();
+    Words words(argv + 1, argv + argc);
+    if (words == Words{"--help"}) {
+      print_help();
+      return 0;
+    }
+    limit_recursion();
+    Compiler compiler = take_compiler(words);
+    Driver(find_installation(argv[0]), std::move(compiler), parse_compiler_command(words, kIsCxx))
+        .run();
     return 0;
-  } catch (const toroid::Failed& failed) {
+  } catch (const Failed& failed) {
     return failed.status;
   } catch (const std::exception& problem) {
-    llvm::WithColor::error(llvm::errs(), toroid::kName) << problem.what() << "\n";
+    llvm::WithColor::error(llvm::errs(), kName) << problem.what() << "\n";
     return 1;
   }
 }

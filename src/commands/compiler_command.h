@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "commands/process.h"
 
 namespace toroid {
@@ -9,28 +11,32 @@ struct Argument {
   enum class Role : std::uint8_t {
     Flag,          ///< Matters to parsing and compiling.
     Source,        ///< A C or C++ file.
+    Header,        ///< One to precompile.
+    Preprocessed,  ///< What -E made of a C or C++ file.
     OtherInput,    ///< An object, a library or a source in another language.
     Output,        ///< -o
-    Stop,          ///< -c or -S
+    Stop,          ///< -c, -S, -E and their like.
     Language,      ///< -x
     Dependencies,  ///< -MD and its relatives.
-    Linking,       ///< -l, -L and their like.
+    Linking,       ///< -L, -shared and their like.
   };
   Role role = Role::Flag;
   Words words;
-  /// Of a source: "c" or "c++". Of any input: the -x in force.
+  /// Of a source, a header or a preprocessed file: the name that -x has for it.
   std::string language;
-  std::string forced_language = "none";
 };
 
 struct CompilerCommand {
   std::vector<Argument> arguments;
   /// Each -ftoroid-OPTION, as --OPTION.
   Words translator_options;
-  /// It only preprocesses or checks, or has no input.
-  bool makes_no_code = false;
 
   [[nodiscard]] Words words_of(Argument::Role role) const;
+  [[nodiscard]] bool has(Argument::Role role) const { return !words_of(role).empty(); }
+  [[nodiscard]] bool has(const std::string& flag) const;
+  [[nodiscard]] bool only_preprocesses() const;
+  /// It makes a program or a shared library.
+  [[nodiscard]] bool links() const;
 };
 
 /// Replaces each @FILE by the words in it, as gcc does. Throws std::runtime_error.
@@ -38,6 +44,9 @@ Words expand_response_files(const Words& words);
 
 /// Expands response files. `is_cxx` makes .c files C++, as c++ does. Throws std::runtime_error.
 CompilerCommand parse_compiler_command(const Words& given, bool is_cxx);
+
+/// The flags with which -E writes the dependency file that `command` would write for `source`.
+Words dependency_flags(const CompilerCommand& command, const std::string& source);
 
 /// Whether the compiler would fuse multiply-adds in the user's own code under `flags`.
 bool fuses_multiply_adds(const Words& flags, bool is_clang);

@@ -1,16 +1,19 @@
 #include "commands/installation.h"
 
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
+
+#include <filesystem>
 
 namespace toroid {
 
+Installation installation_around(const std::string& file) {
+  const std::filesystem::path prefix = std::filesystem::canonical(file).parent_path().parent_path();
+  return {prefix / "bin", prefix / "lib/toroid/include", prefix / "lib"};
+}
+
 Installation find_installation(const char* argv0) {
   static int anchor = 0;
-  const std::string program = llvm::sys::fs::getMainExecutable(argv0, &anchor);
-  const llvm::StringRef bin = llvm::sys::path::parent_path(program);
-  const std::string prefix = llvm::sys::path::parent_path(bin).str();
-  return {bin.str(), prefix + "/include", prefix + "/lib"};
+  return installation_around(llvm::sys::fs::getMainExecutable(argv0, &anchor));
 }
 
 }  // namespace toroid

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <csignal>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,8 +21,24 @@ struct Streams {
 /// std::runtime_error if it cannot start, is killed, or outlasts `timeout_seconds` (0 is no limit).
 int run_process(const Words& command, const Streams& streams = {}, unsigned timeout_seconds = 0);
 
-/// Throws std::runtime_error.
+/// Holds back an interrupt until its scope ends, so that the destructors of later objects run. The
+/// signal goes on to the child of run_process, which throws.
+class DeferredInterrupts {
+ public:
+  DeferredInterrupts();
+  DeferredInterrupts(const DeferredInterrupts&) = delete;
+  DeferredInterrupts& operator=(const DeferredInterrupts&) = delete;
+  ~DeferredInterrupts();
+
+ private:
+  std::array<struct sigaction, 3> previous_{};
+};
+
+/// "-" is standard input. Throws std::runtime_error.
 std::string read_file(const std::string& path);
+
+/// Makes the file's folder too. Throws std::runtime_error.
+void create_file(const std::string& path, const std::string& text);
 
 /// A new empty folder that goes away with everything in it.
 class TemporaryFolder {

@@ -41,7 +41,7 @@ class Forwarder : public clang::DiagnosticConsumer {
 
 /// Warnings are the real compiler's job, also those that Clang makes errors and gcc does not.
 Engine make_engine(clang::DiagnosticConsumer& consumer) {
-  const Engine engine =
+  Engine engine =
       clang::CompilerInstance::createDiagnostics(new clang::DiagnosticOptions, &consumer, false);
   engine->setSeverityForAll(clang::diag::Flavor::WarningOrError, clang::diag::Severity::Ignored);
   engine->setIgnoreAllWarnings(true);

@@ -1,0 +1,48 @@
+# What `cmake --install` and CPack put in place. Each part finds the others by a relative path, so
+# the layout is fixed and an installation may be moved.
+include(CMakePackageConfigHelpers)
+
+set(package_folder lib/cmake/Toroid)
+install(TARGETS toroid_runtime EXPORT Toroid LIBRARY DESTINATION lib)
+install(DIRECTORY include/toroid DESTINATION include)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/toroid DESTINATION lib)
+
+configure_file(cmake/toroid.pc.in lib/pkgconfig/toroid.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/toroid.pc DESTINATION lib/pkgconfig)
+
+# Debian's mpicxx is a chain of links, whose middle names one MPI for good.
+set(TOROID_MPI_CXX_COMPILER ${MPI_CXX_COMPILER})
+if(IS_SYMLINK "${MPI_CXX_COMPILER}")
+  file(READ_SYMLINK ${MPI_CXX_COMPILER} link)
+  if(link MATCHES "^/etc/alternatives/")
+    file(READ_SYMLINK ${link} TOROID_MPI_CXX_COMPILER)
+  endif()
+endif()
+
+configure_file(cmake/ToroidConfig.cmake.in cmake/ToroidConfig.cmake @ONLY)
+write_basic_package_version_file(cmake/ToroidConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(EXPORT Toroid NAMESPACE Toroid:: FILE ToroidTargets.cmake DESTINATION ${package_folder})
+install(FILES cmake/ToroidTranslate.cmake ${PROJECT_BINARY_DIR}/cmake/ToroidConfig.cmake
+  ${PROJECT_BINARY_DIR}/cmake/ToroidConfigVersion.cmake DESTINATION ${package_folder})
+
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/toroid)
+install(FILES LICENSE DESTINATION share/doc/toroid RENAME copyright)
+install(DIRECTORY docs samples DESTINATION share/doc/toroid PATTERN *.in EXCLUDE)
+
+if(TOROID_BUILD_TRANSLATOR)
+  install(TARGETS toroid toroid_cc toroid_cxx EXPORT Toroid RUNTIME DESTINATION bin)
+  install(TARGETS toroid_plugin LIBRARY DESTINATION lib)
+  install(FILES ${PROJECT_BINARY_DIR}/share/man/man1/toroid.1 DESTINATION share/man/man1)
+  install(FILES tools/completion/toroid.zsh DESTINATION share/zsh/site-functions RENAME _toroid)
+  foreach(name toroid toroid-cc toroid-c++)
+    install(FILES tools/completion/toroid.bash DESTINATION share/bash-completion/completions RENAME ${name})
+  endforeach()
+  file(CONFIGURE OUTPUT driver.1 CONTENT ".so man1/toroid.1\n")
+  foreach(name toroid-cc toroid-c++)
+    install(FILES ${PROJECT_BINARY_DIR}/driver.1 DESTINATION share/man/man1 RENAME ${name}.1)
+  endforeach()
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Debian.cmake)
+endif()
