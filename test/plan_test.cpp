@@ -1,4 +1,5 @@
 #include <catch2/catch.hpp>
+#include <numeric>
 #include <random>
 #include <set>
 
@@ -66,44 +67,81 @@ TEST_CASE("text that is not a set is refused") {
 }
 
 TEST_CASE("blocks cover an axis once, for any size and number of ranks") {
-  const Region region = region_of({"size n", "plan p", "phase parallel tile=0 folded=0",
-                                   "work picoseconds=1 [x0] : x0 >= 3, x0 <= n + 2"});
+  const Region region =
+      region_of({"size n", "plan p", "phase parallel tile=0", "fold 0 dimension=0",
+                 "work picoseconds=1 [x0] : x0 >= 3, x0 <= n + 2"});
   for (const long size : {1, 2, 7, 60, 1001})
     for (const int ranks : {2, 3, 7, 9}) {
-      const Folding folding(region.plans[0], with_size(size), {ranks, 1});
+      const Folding folding(region.plans[0], with_size(size), {{ranks}});
       long next = 3;
-      for (int rank = 0; rank < ranks; ++rank) {
-        const Range block = folding.block(0, rank).sides[0];
-        REQUIRE(block.lo == next);
-        REQUIRE(std::abs(block.size() - size / ranks) <= 1);
-        next += block.size();
-      }
+      for (int rank = 0; rank < ranks; ++rank)
+        for (const Box& block : folding.blocks(0, rank)) {
+          REQUIRE(block.sides[0].lo == next);
+          REQUIRE(std::abs(block.sides[0].size() - size / ranks) <= 1);
+          next += block.sides[0].size();
+        }
       REQUIRE(next == size + 3);
     }
 }
 
 TEST_CASE("the blocks of a triangle have equal work") {
   const Region region =
-      region_of({"size n", "plan p", "phase parallel tile=0 folded=0",
+      region_of({"size n", "plan p", "phase parallel tile=0", "fold 0 dimension=0",
                  "work picoseconds=1 [x0, x1] : x0 >= 1, x0 <= n, x1 >= 1, x1 <= x0"});
-  const Folding folding(region.plans[0], with_size(1000), {4, 1});
+  const Folding folding(region.plans[0], with_size(1000), {{4}});
   for (int rank = 0; rank < 4; ++rank) {
-    const Range block = folding.block(0, rank).sides[0];
+    const Range block = folding.blocks(0, rank).front().sides[0];
     CHECK(static_cast<double>((block.lo + block.hi) * block.size()) / 2 ==
           Approx(500'500.0 / 4).epsilon(0.02));
   }
 }
 
 TEST_CASE("finding partners takes steps in proportion to their number, not to the grid") {
-  const Region region = region_of({"plan p"});
-  const Folding folding(region.plans[0], {}, {256, 256});
+  Placement placement{Seating({256, 256})};
+  for (const int axis : {0, 1}) placement.fold(axis, Cuts({0, 2559}, 10), axis);
   int tests = 0;
-  const std::vector<int> found = folding.find_ranks([&](const Patch& patch) {
+  const std::vector<Cell> found = placement.find_cells([&](const Box& box) {
     ++tests;
-    return !intersection(patch[0], {100, 101}).empty() && !intersection(patch[1], {7, 7}).empty();
+    return !intersection(box, {{Range{1009, 1010}, Range{70, 70}}}).empty;
   });
-  CHECK(found == std::vector{100 * 256 + 7, 101 * 256 + 7});
+  CHECK(found == std::vector<Cell>{{100, 7}, {101, 7}});
   CHECK(tests < 70);
+}
+
+TEST_CASE("a placement's owners, cells and volumes agree") {
+  std::mt19937 random(5);
+  const auto below = [&](long limit) { return static_cast<long>(random() % limit); };
+  for (int trial = 0; trial < 300; ++trial) {
+    const Grid grid{1 + static_cast<int>(below(4)), 1 + static_cast<int>(below(4))};
+    std::vector<int> ranks(grid.size());
+    std::iota(ranks.begin(), ranks.end(), 0);
+    std::ranges::shuffle(ranks, random);
+    Placement placement{Seating(grid, ranks)};
+    const Range range{-2, below(20)};
+    for (const int axis : {0, 1}) {
+      placement.axes.push_back(
+          {axis, below(2) == 0 ? Cuts(range, 1 + below(4)) : Cuts::even(range, 1 + below(7))});
+      placement.rules[axis] = {{below(5) - 2, below(5) - 2}, below(5), 1 + below(3)};
+    }
+    if (below(4) == 0) placement.replicate(1);
+    const Box window{{Range{0, 11}, Range{-1, 7}}};
+    for (int rank = 0; rank < grid.size(); ++rank) {
+      std::set<Cell> cells;
+      double volume = 0;
+      for (std::array point{range.lo, range.lo}; point[0] <= range.hi; ++point[0])
+        for (point[1] = range.lo; point[1] <= range.hi; ++point[1]) {
+          const Cell cell = placement.cell_at(point.data());
+          REQUIRE((placement.owner(cell, rank) == rank) ==
+                  (std::ranges::count(placement.owners(cell), rank) == 1));
+          if (placement.owner(cell, rank) != rank) continue;
+          cells.insert(cell);
+          volume += intersection(window, {{Range{point[0], point[0]}, Range{point[1], point[1]}}})
+                        .volume(2);
+        }
+      REQUIRE(placement.cells_of(rank) == std::vector(cells.begin(), cells.end()));
+      REQUIRE(placement.volume_of(rank, window, 2) == volume);
+    }
+  }
 }
 
 }  // namespace toroid::plan

@@ -47,6 +47,64 @@ TEST_CASE("transposed, reordered and min-plus products rotate too, at any shape"
   subject.check(6, {"5", "4", "0"});
 }
 
+TEST_CASE("the classical algorithms send and hold the blocks that they should") {
+  // On q x q ranks, a rank receives 2 (q - 1) blocks. It holds one more for each transfer under
+  // way.
+  constexpr double kBlock = 15 * 15 * 4;
+  const auto [strategy, held, buffers] = GENERATE(table<std::string, int, int>(
+      {{"allgather", 2 * 4 + 1, 1}, {"summa", 5, 0}, {"fox", 4, 1}, {"cannon", 3, 2}}));
+  CAPTURE(strategy);
+  Subject subject(kCannon, forcing(strategy));
+  const RegionStats region = require_distributed(subject.check(16, {}, {"TOROID_GRID=4x4"}));
+  CHECK(region.strategy == strategy);
+  CHECK(region.total("messages_sent") == 96);
+  CHECK(region.total("bytes_sent") == 96 * kBlock);
+  CHECK(region.total("entry_bytes") == 15 * 2 * kBlock);
+  for (std::size_t rank = 1; rank < region.ranks.size(); ++rank)
+    CHECK(region.ranks[rank].at("peak_bytes") == (held + buffers) * kBlock);
+  for (const int ranks : {1, 6, 7}) require_distributed(subject.check(ranks, {"11"}));
+}
+
+TEST_CASE("layers share a sum, as far as memory allows") {
+  Subject subject(kCannon, forcing("dns"));
+  const RegionStats cube = require_distributed(subject.check(8, {}, {"TOROID_GRID=2x2x2"}));
+  CHECK(cube.total("messages_sent") == 16);
+  CHECK(cube.total("bytes_sent") == 16 * 30 * 30 * 4);
+  for (const auto& [ranks, grid] : {std::pair(12, "3x2x2"), {3, "1x1x3"}, {6, "2x3"}})
+    CHECK(require_distributed(subject.check(ranks, {"13"}, {"TOROID_GRID=" + std::string(grid)}))
+              .grid == grid);
+
+  // With twice the layers, a rank has twice as much of the result.
+  const RegionStats tight =
+      require_distributed(subject.check(8, {"400"}, {"TOROID_MEMORY=1000000"}));
+  CHECK(tight.grid == "2x2x2");
+  for (const auto& rank : tight.ranks) CHECK(rank.at("peak_bytes") <= 1'000'000);
+}
+
+TEST_CASE("a sum that is shorter than the torus takes fewer steps, with copies of the operands") {
+  Subject subject(source_path("samples/products/min_plus.c"), forcing("cannon"));
+  const RegionStats region =
+      require_distributed(subject.check(16, {"40", "40", "2"}, {"TOROID_GRID=4x4"}));
+  // Every rank starts with a row of B and a column of A, so each of those has two copies.
+  for (std::size_t rank = 1; rank < region.ranks.size(); ++rank) {
+    CHECK(region.ranks[rank].at("entry_bytes") == (10 * 10 + 2 * 10) * 4);
+    CHECK(region.ranks[rank].at("messages_sent") == 2);
+  }
+}
+
+TEST_CASE("a contraction of five loops rotates, and so do all pairs of particles") {
+  for (const std::string strategy : {"cannon", "dns"}) {
+    Subject tensor(source_path("samples/products/tensor.c"), forcing(strategy));
+    const RegionStats region = require_distributed(tensor.check(4, {}, {"TOROID_GRID=2x2"}));
+    // Each operand has 12^3 or 12^4 elements of 8 bytes, and crosses the grid once.
+    CHECK(region.total("bytes_sent") == (12 * 12 * 12 + 12 * 12 * 12 * 12) * 8);
+    require_distributed(tensor.check(6, {"5"}));
+  }
+  Subject pairs(source_path("samples/products/all_pairs.c"), forcing("ring"));
+  for (const int ranks : {3, 7})
+    CHECK(require_distributed(pairs.check(ranks)).total("bytes_sent") == (ranks - 1) * 2 * 500 * 4);
+}
+
 TEST_CASE("the shifts stand in the emitted time loop, and the file builds with plain mpicxx") {
   const TemporaryFolder folder;
   REQUIRE(run({tool("toroid"), kCannon, "-o", folder / "cannon.cpp", "--strategy=cannon"}).status ==
@@ -71,7 +129,10 @@ TEST_CASE("the shifts stand in the emitted time loop, and the file builds with p
   CHECK(require_distributed(read_stats(folder / "stats")).total("bytes_sent") == 57'600);
 }
 
-TEST_CASE("a floating-point product keeps its order on a ring") {
+TEST_CASE("a floating-point product keeps its order on a ring and in outer products") {
+  for (const std::string strategy : {"summa", "allgather"})
+    CHECK(require_distributed(Subject(kMatmul, forcing(strategy)).check(6, {"56"})).strategy ==
+          strategy);
   Subject subject(kMatmul, forcing("ring"));
   for (const int ranks : {2, 7})
     CHECK(require_distributed(subject.check(ranks, {"56"})).total("bytes_sent") ==

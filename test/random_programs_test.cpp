@@ -26,6 +26,7 @@ int check_seed(unsigned seed) {
                    "TOROID_PLAN=" + std::to_string(random() % 12)};
     if (ranks % 2 == 0 && random() % 2 == 0)
       settings.push_back("TOROID_GRID=" + std::to_string(ranks / 2) + "x2");
+    if (random() % 3 == 0) settings.push_back("TOROID_CYCLIC=" + std::to_string(1 + random() % 5));
     distributed = 0;
     for (const RegionStats& region : subject.check(ranks, sizes, settings))
       distributed += region.distributed_calls > 0 ? 1 : 0;

@@ -66,6 +66,66 @@ TEST_CASE("a transpose sends one message to each partner") {
   CHECK(region.total("bytes_sent") == (12 * 15 * 15 - 3 * 15) * 8);
 }
 
+TEST_CASE("values that a whole row of ranks reads reach each of them once") {
+  // Each new row but the last is all-gathered.
+  Subject subject = on_two_grids(R"(
+    for (int t = 1; t < 5; t++) {
+      for (int i = 0; i < N; i++) for (int j = 0; j < N; j++) v[t][i] += u[i][j] * v[t - 1][j] + 1;
+    })",
+                                 "exchange");
+  const RegionStats region = require_distributed(subject.check(5));
+  for (const auto& rank : region.ranks) {
+    CHECK(rank.at("messages_sent") == 3 * 4);
+    CHECK(rank.at("bytes_sent") == 3 * 4 * 12 * 8);
+  }
+}
+
+TEST_CASE("cyclic blocks have more borders, and send each value once") {
+  Subject stencil = on_two_grids(kStencil, "exchange");
+  const RegionStats rows =
+      require_distributed(stencil.check(3, {}, {"TOROID_GRID=3x1", "TOROID_CYCLIC=10"}));
+  CHECK(rows.total("bytes_sent") == 4 * 5 * 2 * 58 * 8);
+  CHECK(rows.total("messages_sent") == 4 * 3 * 2);
+  require_distributed(stencil.check(6, {}, {"TOROID_GRID=2x3", "TOROID_CYCLIC=1"}));
+
+  // Each row of an LU factorisation goes to each rank that has a later one.
+  Subject factors(source_path("samples/workloads/lu.c"),
+                  {.toroid_flags = {"-ftoroid-strategy=pipeline"}});
+  const RegionStats region = require_distributed(factors.check(2, {"41"}, {"TOROID_CYCLIC=10"}));
+  double words = 0;
+  for (int row = 1; row <= 30; ++row) words += 41 - row;
+  CHECK(region.total("bytes_sent") == words * 8);
+}
+
+TEST_CASE("a grid of three dimensions cuts a cube along all its axes") {
+  Subject subject("cube.c", R"(
+    #include <stdio.h>
+    static double u[2][22][22][22];
+    int main(void) {
+      for (int i = 0; i < 22 * 22 * 22; i++) u[0][i / 484][i / 22 % 22][i % 22] = i % 13;
+    #pragma toroid strategy(exchange)
+    #pragma scop
+      for (int t = 0; t < 4; t++)
+        for (int i = 1; i < 21; i++) for (int j = 1; j < 21; j++) for (int k = 1; k < 21; k++)
+          u[(t + 1) % 2][i][j][k] = u[t % 2][i - 1][j][k] + u[t % 2][i + 1][j][k] + u[t % 2][i][j - 1][k] +
+                                    u[t % 2][i][j + 1][k] + u[t % 2][i][j][k - 1] + u[t % 2][i][j][k + 1];
+    #pragma endscop
+      for (int i = 0; i < 22 * 22 * 22; i++) printf("%a\n", u[0][i / 484][i / 22 % 22][i % 22]);
+    })",
+                  {});
+  const RegionStats region = require_distributed(subject.check(8, {}, {"TOROID_GRID=2x2x2"}));
+  CHECK(region.grid == "2x2x2");
+  for (const auto& rank : region.ranks) CHECK(rank.at("bytes_sent") == 3 * 3 * 10 * 10 * 8);
+}
+
+TEST_CASE("a periodic halo costs its own pages, and not those in between") {
+  Subject subject(source_path("samples/workloads/life_torus.cpp"),
+                  {.toroid_flags = {"-ftoroid-strategy=exchange"}});
+  const RegionStats region =
+      require_distributed(subject.check(4, {"1000", "3"}, {"TOROID_GRID=4x1"}));
+  CHECK(region.ranks[3].at("peak_bytes") < 1.1 * region.ranks[2].at("peak_bytes"));
+}
+
 TEST_CASE("a rank other than 0 holds only its own part of a stencil's arrays") {
   Subject subject(source_path("samples/workloads/heat2d.c"));
   for (const std::string plan : {"0", "1"}) {

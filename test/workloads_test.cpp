@@ -17,6 +17,7 @@ void check_workloads(const std::string& extension) {
       CHECK((region.total("exit_bytes") > 0) == (ranks > 1));
       require_distributed(subject.check(ranks, {"7", "3"}));
     }
+    require_distributed(subject.check(4, {"45", "6"}, {"TOROID_CYCLIC=4"}));
     // Large enough for several tiles and threads.
     const bool is_deep = path.ends_with("wave3d.c") || path.ends_with("conv_layer.c");
     for (const std::string plan : {"0", "1"})

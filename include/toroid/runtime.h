@@ -5,7 +5,7 @@
 #define TOROID_RUNTIME_H
 
 /* Translated code and the library must agree on this. */
-#define TOROID_INTERFACE 1
+#define TOROID_INTERFACE 2
 
 #define TOROID_MAX_AXES 3
 #define TOROID_MAX_RANK 8
@@ -71,7 +71,8 @@ typedef enum toroid_direction {
   TOROID_NORTH,
   TOROID_SOUTH,
   TOROID_WEST,
-  TOROID_EAST
+  TOROID_EAST,
+  TOROID_AS_MAPPED /* Where the mapping of this call sends the array, if anywhere. */
 } toroid_direction;
 
 /* Sets the counter of a sequential loop that all ranks go through. */
@@ -80,22 +81,33 @@ void toroid_set_time(toroid_rank* rank, int level, long counter);
 /* Runs this rank's block of a phase, or of its current step, on this rank's threads. */
 void toroid_compute(toroid_rank* rank, int phase);
 
-/* Sends the values that the phase wrote to the ranks that will read them, and receives likewise. */
+/* Starts sending the values that the phase wrote to the ranks that will read them, and receiving
+ * likewise. The next phase computes what it can before it waits for them. */
 void toroid_exchange(toroid_rank* rank, int phase);
 
-/* Prepares a pipeline or a rotation and returns its number of steps. Rank 0 deals out the first
- * pieces of the operands that rotate, already skewed. */
+/* Prepares a pipeline or a modular mapping, and returns this rank's number of steps. */
 long toroid_begin_steps(toroid_rank* rank, int phase);
 
 /* Moves to a step. In a pipeline, waits for the values that earlier ranks send for it. */
-void toroid_begin_step(toroid_rank* rank, int phase, long step);
+void toroid_begin_step(toroid_rank* rank, long step);
 
 /* Starts passing the current piece of an array to a neighbour on the periodic grid, and starts
  * receiving a later piece from the opposite side. The piece can be read meanwhile. */
-void toroid_shift(toroid_rank* rank, int phase, int array, toroid_direction direction);
+void toroid_shift(toroid_rank* rank, int array, toroid_direction direction);
 
-/* Completes the shifts of a rotation's step, or passes on the values of a pipeline's step. */
-void toroid_end_step(toroid_rank* rank, int phase);
+/* Brings this step's piece of an array from where it lies to the whole row or column. */
+void toroid_broadcast(toroid_rank* rank, int array);
+
+/* Completes the shifts of a step, or passes on the values of a pipeline's step. */
+void toroid_end_step(toroid_rank* rank);
+
+/* Folds `count` elements of `from` into those of `into`. */
+typedef void toroid_total(void* into, const void* from, long count);
+
+/* Each layer of the grid but the first starts a partial result from `neutral`. After the last step,
+ * the first layer gets their total. */
+void toroid_begin_partial(toroid_rank* rank, int array, const void* neutral);
+void toroid_reduce(toroid_rank* rank, int array, toroid_total* total);
 
 /* ---- For kernels ---- */
 

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <limits>
 #include <map>
-#include <set>
+#include <numeric>
+
+#include "plan/deliveries.h"
 
 namespace toroid::cost {
 namespace {
@@ -13,85 +15,107 @@ using namespace plan;
 
 /// The cost of going through a phase once, apart from its work.
 constexpr double kPhaseSeconds = 2e-7;
-/// A later plan must be this much faster to win, since the earlier ones are simpler.
-constexpr double kMargin = 0.97;
+/// Uneven work is compared between ranks in this many spans of time.
+constexpr long kSpans = 4;
+/// Of more blocks or partners than this, some stand for the others.
+constexpr std::size_t kSamples = 8;
 
-/// The pieces of one array often overlap, as the five shifts of a stencil do.
-double bytes_of(const Plan& plan, const std::vector<Elements>& list, Symbols& symbols,
-                const std::function<bool(const Elements&)>& prepare) {
-  std::map<int, std::pair<double, Box>> totals;
-  for (const Elements& elements : list) {
-    if (!prepare(elements)) continue;
-    auto& [volume, box] = totals.try_emplace(elements.array, 0.0, kNoBox).first->second;
+/// Adds up the bytes of sets that may overlap, as the five shifts of a stencil do.
+class Tally {
+ public:
+  void add(const Elements& elements, const Symbols& symbols) {
+    auto& [volume, box] = arrays_.try_emplace(elements.array, 0.0, kNoBox).first->second;
     volume += estimate_volume(elements.piece, symbols);
     box = hull(box, bounding_box(elements.piece, symbols));
   }
-  double bytes = 0;
-  for (const auto& [array, total] : totals)
-    bytes += std::min(total.first, total.second.volume(plan.arrays[array].rank())) *
+
+  [[nodiscard]] double bytes(const Plan& plan) const {
+    double sum = 0;
+    for (const auto& [array, total] : arrays_)
+      sum += std::min(total.first, total.second.volume(plan.arrays[array].rank())) *
              static_cast<double>(plan.arrays[array].bytes);
-  return bytes;
-}
+    return sum;
+  }
+
+ private:
+  std::map<int, std::pair<double, Box>> arrays_;
+};
 
 class Estimator {
  public:
-  Estimator(const Plan& plan, const Symbols& sizes, Grid grid, const Machine& machine)
-      : plan_(&plan),
+  Estimator(const Folding& folding, const Symbols& sizes, const Machine& machine)
+      : plan_(&folding.plan()),
         machine_(&machine),
         symbols_(sizes),
-        folding_(plan, sizes, grid),
-        threads_(grid.size() == 1 ? machine.threads_alone : machine.threads),
-        samples_{0, grid.size() / 2, grid.size() - 1} {}
+        folding_(&folding),
+        ranks_(folding.grid().size()),
+        threads_(ranks_ == 1 ? machine.threads_alone : machine.threads),
+        samples_(sample_ranks(folding.grid())) {
+    for (int phase = 0; phase < std::ssize(plan_->phases); ++phase)
+      for (const int rank : samples_) blocks_[{phase, rank}] = folding.blocks(phase, rank);
+  }
 
   Estimate run() {
     Estimate total;
-    if (held_bytes(0, true) > machine_->temporary_bytes)
-      total.compute_seconds = std::numeric_limits<double>::infinity();
-    const int ranks = folding_.grid().size();
-    const bool fits_cache = held_bytes(ranks / 2, false) < machine_->cache_bytes * threads_;
+    const double held = block_bytes(&Phase::holds, ranks_ / 2, false);
+    const bool fits_cache = held < machine_->cache_bytes * threads_;
     for (int phase = 0; phase < std::ssize(plan_->phases); ++phase) {
-      set_middle_time(plan_->phases[phase]);
-      const double seconds = compute_seconds(phase, fits_cache);
+      const Phase& own = plan_->phases[phase];
+      set_middle_time(own);
+      const double seconds = own.kind == Phase::Kind::Home ? 0 : compute_seconds(phase, fits_cache);
       total.compute_seconds += seconds;
-      if (ranks > 1) total.exchange_seconds += exchange_seconds(phase, seconds);
+      if (ranks_ == 1) continue;
+      total.exchange_seconds += runs_of(phase) * message_seconds(phase, own.sends, {});
+      if (own.stepped) total.exchange_seconds += pipeline_seconds(phase, seconds);
+      if (!own.turns.empty()) total.exchange_seconds += runs_of(phase) * turning_seconds(phase);
     }
-    if (ranks > 1)
-      total.entry_exit_seconds = machine_->wake_seconds + (ranks - 1) * border_seconds();
+    if (ranks_ > 1)
+      total.entry_exit_seconds = machine_->wake_seconds + (ranks_ - 1) * border_seconds();
+    if (block_bytes(&Phase::holds, 0, true) > machine_->temporary_bytes ||
+        (ranks_ > 1 && std::max(held, block_bytes(&Phase::holds, 0, false)) + piece_bytes_ >
+                           machine_->memory_bytes))
+      total.compute_seconds = std::numeric_limits<double>::infinity();
     return total;
   }
 
  private:
-  /// The bytes of one kind of set, over all phases, for one rank.
-  double block_bytes(std::vector<Elements> Phase::* kind, int rank,
-                     const std::function<bool(const Array&)>& counts) {
-    std::vector<Elements> all;
-    for (int phase = 0; phase < std::ssize(plan_->phases); ++phase)
-      for (const Elements& elements : plan_->phases[phase].*kind)
-        if (counts(plan_->arrays[elements.array]))
-          all.push_back({elements.array, phase, elements.piece});
-    return bytes_of(*plan_, all, symbols_, [&](const Elements& elements) {
-      const Box block = folding_.block(elements.to.value_or(0), rank);
-      symbols_.set_block(Symbols::kBlock, block);
-      return !block.empty;
-    });
+  [[nodiscard]] const std::vector<Box>& blocks(int phase, int rank) const {
+    return blocks_.at({phase, rank});
   }
 
-  double held_bytes(int rank, bool temporary_only) {
-    return block_bytes(&Phase::holds, rank,
-                       [&](const Array& array) { return array.temporary || !temporary_only; });
+  /// A home sends whenever its phase runs.
+  [[nodiscard]] double runs_of(int position) const {
+    for (int phase = 0; phase < position; ++phase)
+      if (std::ranges::count(plan_->phases[phase].operands, position, &Operand::home) > 0)
+        return runs_of(phase);
+    return folding_->load(position).runs;
+  }
+
+  /// The bytes of one kind of set, over all phases, for one rank.
+  double block_bytes(std::vector<Elements> Phase::* kind, int rank, bool temporary_only) {
+    Tally tally;
+    for (int phase = 0; phase < std::ssize(plan_->phases); ++phase)
+      for (const Box& block : blocks(phase, rank)) {
+        symbols_.set_block(Symbols::kBlock, block);
+        for (const Elements& elements : plan_->phases[phase].*kind)
+          if (!temporary_only || plan_->arrays[elements.array].temporary)
+            tally.add(elements, symbols_);
+      }
+    return tally.bytes(*plan_);
   }
 
   /// Rank 0 serves the others one after another.
   double border_seconds() {
     double bytes = 0;
-    for (const int rank : {folding_.grid().size() / 2, folding_.grid().size() - 1})
+    for (const int rank : samples_)
       for (const auto kind : {&Phase::entry, &Phase::exit})
-        bytes += block_bytes(kind, rank, [](const Array&) { return true; }) / 2;
+        if (rank != 0)
+          bytes += block_bytes(kind, rank, false) / static_cast<double>(samples_.size() - 1);
     return 2 * machine_->message_seconds + bytes / machine_->border_bytes_per_second;
   }
 
-  [[nodiscard]] double transfer_seconds(double messages, double bytes) const {
-    return messages * machine_->message_seconds + bytes / machine_->network_bytes_per_second;
+  [[nodiscard]] double transfer_seconds(double bytes) const {
+    return machine_->message_seconds + bytes / machine_->network_bytes_per_second;
   }
 
   void set_middle_time(const Phase& phase) {
@@ -107,19 +131,60 @@ class Estimator {
     }
   }
 
+  /// Of the part of a rank's blocks that lies in `span`, on one core.
+  double work_seconds(int position, int rank, const Box& span, bool fits_cache) {
+    const Machine standard;
+    const std::array slowness{
+        standard.scalar_operations_per_second / machine_->scalar_operations_per_second,
+        standard.vector_operations_per_second / machine_->vector_operations_per_second,
+        standard.tile_operations_per_second / machine_->tile_operations_per_second};
+    const std::vector<Box>& own = blocks(position, rank);
+    const std::size_t count = std::min(own.size(), 2 * kSamples);
+    double seconds = 0;
+    for (std::size_t at = 0; at < count; ++at) {
+      const Load load = measure(plan_->phases[position], symbols_,
+                                intersection(own[(2 * at + 1) * own.size() / (2 * count)], span));
+      seconds += static_cast<double>(own.size()) / static_cast<double>(count) *
+                 std::max(std::inner_product(slowness.begin(), slowness.end(),
+                                             load.seconds_by_pace.begin(), 0.0),
+                          fits_cache ? 0 : load.bytes / machine_->memory_bytes_per_second);
+    }
+    return seconds;
+  }
+
+  /// Ranks wait for each other in each run or step, so equal totals are not enough.
+  [[nodiscard]] std::vector<Box> spans_of(int position) const {
+    const Phase& phase = plan_->phases[position];
+    const bool repeats = std::ranges::any_of(phase.times, &Piece::dimensions);
+    const bool in_rounds = phase.stepped && blocks(position, 0).size() > 1;
+    if ((!folding_->is_uneven() && folding_->shape().cyclic == 0) || in_rounds ||
+        (!repeats && !phase.stepped))
+      return {Box{}};
+    const int side = repeats ? phase.axes() : phase.stepped.value_or(0);
+    std::vector<Box> spans(kSpans);
+    for (long at = 0; at < kSpans; ++at)
+      spans[at].sides[side] = even_part(folding_->load(position).range.sides[side], at, kSpans);
+    return spans;
+  }
+
   double compute_seconds(int position, bool fits_cache) {
     const Phase& phase = plan_->phases[position];
-    const double runs = folding_.load(position).runs;
     double slowest = 0;
-    for (const int rank : samples_) {
-      const Load load = measure(phase, symbols_, folding_.block(position, rank));
-      slowest = std::max(
-          {slowest, load.seconds, fits_cache ? 0 : load.bytes / machine_->memory_bytes_per_second});
+    for (const Box& span : spans_of(position)) {
+      double most = 0;
+      for (const int rank : samples_)
+        most = std::max(most, work_seconds(position, rank, span, fits_cache));
+      slowest += most;
     }
+    // The ranks that have the same blocks of a modular phase take turns at them.
+    if (!phase.turns.empty())
+      for (const Placement::Rule& rule : folding_->placement(position).rules)
+        slowest /= static_cast<double>(rule.copies);
+    const double runs = runs_of(position) *
+                        static_cast<double>(std::max<std::size_t>(1, blocks(position, 0).size()));
     if (phase.kind == Phase::Kind::Serial) return slowest + runs * kPhaseSeconds;
     const double threads = std::clamp(useful_threads(position), 1.0, static_cast<double>(threads_));
-    const double crowding =
-        std::max(1.0, machine_->crowding * folding_.grid().size() / machine_->ranks);
+    const double crowding = std::max(1.0, machine_->crowding * ranks_ / machine_->ranks);
     return crowding * std::min(slowest, slowest / threads + runs * machine_->fork_seconds) +
            runs * kPhaseSeconds;
   }
@@ -127,8 +192,9 @@ class Estimator {
   /// Threads share a parallel block by points, and a pipeline's by the tiles of a wavefront.
   double useful_threads(int position) {
     const Phase& phase = plan_->phases[position];
+    const std::vector<Box>& own = blocks(position, ranks_ / 2);
     const Box extent =
-        bounding_box(phase.extent, symbols_, folding_.block(position, folding_.grid().size() / 2));
+        bounding_box(phase.extent, symbols_, own.empty() ? kNoBox : own[own.size() / 2]);
     if (phase.kind != Phase::Kind::Pipeline) return extent.volume(phase.axes());
     const auto tiles = [&](int axis) {
       return std::ceil(static_cast<double>(extent.sides[axis].size()) /
@@ -141,108 +207,90 @@ class Estimator {
 
   double message_seconds(int phase, const std::vector<Elements>& list, const Box& step) {
     double slowest = 0;
-    for (const int rank : samples_) {
-      const std::vector<int> partners =
-          find_partners(folding_, phase, list, symbols_, rank, true, step);
-      if (partners.empty()) continue;
-      const double bytes = bytes_of(*plan_, list, symbols_, [&](const Elements& elements) {
-        return aim(symbols_, folding_, phase, elements, folding_.patch_of(rank),
-                   folding_.patch_of(partners[partners.size() / 2]), step);
-      });
-      slowest =
-          std::max(slowest, static_cast<double>(partners.size()) * transfer_seconds(1, bytes));
+    for (const int rank : list.empty() ? std::vector<int>{} : samples_) {
+      const Sample sample = sample_outgoing(*folding_, phase, list, symbols_, rank, step, kSamples);
+      if (sample.deliveries.empty()) continue;
+      Tally tally;
+      for (const Delivery& delivery :
+           std::next(sample.deliveries.begin(), std::ssize(sample.deliveries) / 2)->second) {
+        delivery.aim(symbols_);
+        tally.add(*delivery.elements, symbols_);
+      }
+      slowest = std::max(slowest, sample.partners * transfer_seconds(tally.bytes(*plan_)));
     }
     return slowest;
   }
 
-  double exchange_seconds(int position, double compute) {
+  /// Messages, and the time until the last rank can start.
+  double pipeline_seconds(int position, double compute) {
     const Phase& phase = plan_->phases[position];
-    const double runs = folding_.load(position).runs;
-    const Grid grid = folding_.grid();
-    double seconds = runs * message_seconds(position, phase.sends, {});
     const Box extent = bounding_box(phase.extent, symbols_);
-    const long steps = folding_.steps(position, extent, threads_);
-    if (steps == 0) return seconds;
-
-    const int middle = grid.size() / 2;
+    const long steps = folding_->pipeline_steps(position, extent, threads_);
+    if (steps == 0) return 0;
+    const int axis = phase.stepped.value_or(0);
     Box step;
-    step.sides[phase.stepped.value_or(0)] = folding_.step_range(position, extent, middle, 0, steps);
+    step.sides[axis] = even_part(extent.sides[axis], steps / 2, steps);
+    const Grid grid = folding_->grid();
+    const auto rounds = static_cast<double>(std::max<std::size_t>(1, blocks(position, 0).size()));
     const auto count = static_cast<double>(steps);
-    if (phase.kind == Phase::Kind::Pipeline)
-      return seconds +
-             runs * count *
-                 (message_seconds(position, phase.streams, step) + machine_->fork_seconds) +
-             compute * (grid.size() - 1) / count;
+    return runs_of(position) * count *
+               (message_seconds(position, phase.streams, step) + rounds * machine_->fork_seconds) +
+           compute * (grid.rows + grid.columns + grid.layers - kGridDimensions) / (count * rounds);
+  }
 
-    Box block = folding_.block(position, middle);
-    block.sides[phase.stepped.value_or(0)] = step.sides[phase.stepped.value_or(0)];
-    symbols_.set_block(Symbols::kBlock, block);
-    for (const Move& move : phase.moves) {
-      // Each rank is dealt `held` pieces, and the others pass through it.
-      const double bytes = bytes_of(*plan_, phase.pieces, symbols_, [&](const Elements& elements) {
-        return elements.array == move.array;
-      });
-      const double held = count / grid.side(move.along);
-      seconds +=
-          runs * ((count - held) * transfer_seconds(1, bytes) +
-                  held * grid.size() *
-                      (machine_->message_seconds + bytes / machine_->border_bytes_per_second));
+  double turning_seconds(int position) {
+    const Phase& phase = plan_->phases[position];
+    const Turning& turning = folding_->turning(position);
+    const Grid grid = folding_->grid();
+    const auto steps = static_cast<double>(turning.steps());
+    symbols_.set_block(Symbols::kBlock, turning.block(0, 0));
+    double seconds = steps * machine_->fork_seconds;
+    double held = 0;
+    for (std::size_t at = 0; at < phase.operands.size(); ++at) {
+      Tally tally;
+      for (const Elements& elements : phase.pieces)
+        if (elements.array == phase.operands[at].array) tally.add(elements, symbols_);
+      const double bytes = tally.bytes(*plan_);
+      const Route& route = turning.turn().routes[at];
+      const auto delay = static_cast<double>(turning.delay(route));
+      // Collectives go along a tree.
+      double hops = delay == steps ? 0 : steps - (phase.operands[at].is_result ? 0 : delay);
+      if (route.kind == Route::Kind::Reduce) hops = std::ceil(std::log2(grid.layers));
+      if (route.kind == Route::Kind::Broadcast)
+        hops = steps *
+               (std::ceil(std::log2(grid.side(route.dimension()))) + (grid.layers > 1 ? 1 : 0));
+      if (hops == 0) continue;
+      // A buffer's pages are new when it is first filled.
+      const double buffers = bytes * (route.kind == Route::Kind::Shift ? 2 : 1);
+      seconds += hops * transfer_seconds(bytes) + buffers / machine_->border_bytes_per_second;
+      held += buffers;
     }
-    return seconds + runs * count * machine_->fork_seconds;
+    piece_bytes_ = std::max(piece_bytes_, held);
+    return seconds;
   }
 
   const Plan* plan_;
   const Machine* machine_;
   Symbols symbols_;
-  Folding folding_;
+  const Folding* folding_;
+  int ranks_;
   int threads_;
-  std::set<int> samples_;
+  std::vector<int> samples_;
+  /// By phase and sample rank.
+  std::map<std::pair<int, int>, std::vector<Box>> blocks_;
+  double piece_bytes_ = 0;
 };
-
-std::vector<Grid> grids_for(const Plan& plan, const Machine& machine, Policy policy,
-                            std::optional<Grid> shape) {
-  std::size_t dimensions = 0;
-  for (const Phase& phase : plan.phases) dimensions = std::max(dimensions, phase.folded.size());
-  // Steps and their partners run along the first dimension only.
-  for (const Phase& phase : plan.phases)
-    if (phase.stepped) dimensions = std::min(dimensions, phase.folded.size());
-
-  std::vector<Grid> grids;
-  if (policy != Policy::Always) grids.emplace_back();
-  if (policy == Policy::Never || dimensions == 0) return grids;
-  if (shape) {
-    grids.push_back(dimensions == 2 ? *shape : Grid{shape->size(), 1});
-    return grids;
-  }
-  for (int ranks = machine.ranks; ranks >= (policy == Policy::Always ? machine.ranks : 2);
-       ranks /= 2)
-    for (int columns = 1; columns <= (dimensions == 2 ? ranks : 1); ++columns)
-      if (ranks % columns == 0) grids.push_back({ranks / columns, columns});
-  return grids;
-}
 
 }  // namespace
 
-Estimate estimate(const Plan& plan, const Symbols& sizes, Grid grid, const Machine& machine) {
-  return Estimator(plan, sizes, grid, machine).run();
+std::vector<int> sample_ranks(Grid grid) {
+  std::vector<int> ranks{0, grid.size() / 2, grid.size() - 1};
+  ranks.erase(std::ranges::unique(ranks).begin(), ranks.end());
+  return ranks;
 }
 
-std::vector<Choice> rank_choices(const Region& region, const Symbols& sizes, const Machine& machine,
-                                 Policy policy, std::optional<Grid> shape) {
-  std::vector<Choice> choices;
-  for (int plan = 0; plan < std::ssize(region.plans); ++plan) {
-    std::optional<Choice> best;
-    for (const Grid grid : grids_for(region.plans[plan], machine, policy, shape)) {
-      const Choice choice{plan, grid, estimate(region.plans[plan], sizes, grid, machine)};
-      if (!best || choice.estimate.seconds() < kMargin * best->estimate.seconds()) best = choice;
-    }
-    if (!best) continue;
-    const auto slower = std::ranges::find_if(choices, [&](const Choice& other) {
-      return best->estimate.seconds() < kMargin * other.estimate.seconds();
-    });
-    choices.insert(slower, *best);
-  }
-  return choices;
+Estimate estimate(const Folding& folding, const Symbols& sizes, const Machine& machine) {
+  return Estimator(folding, sizes, machine).run();
 }
 
 }  // namespace toroid::cost

@@ -12,6 +12,12 @@ struct Machine {
   /// Ranks for each core, if there are more ranks than cores.
   double crowding = 1;
 
+  /// Of one core, on 8 bytes: in scalar code, in vector loops and in register tiles. Plans give
+  /// their work in the time that it takes at these default rates.
+  double scalar_operations_per_second = 4e9;
+  double vector_operations_per_second = 2.5e10;
+  double tile_operations_per_second = 1.25e11;
+
   double message_seconds = 2e-6;
   double network_bytes_per_second = 4e9;
   /// Entry and exit are slower, since they write to pages that are new.
@@ -22,8 +28,9 @@ struct Machine {
   /// To start threads for one loop, and to wake the parked ranks and hear from them.
   double fork_seconds = 3e-6;
   double wake_seconds = 3e-4;
-  /// The most that a rank may spend on a plan's own temporary arrays.
+  /// The most that a rank may spend on a plan's own temporary arrays, and on all that it holds.
   double temporary_bytes = 1e9;
+  double memory_bytes = 1e18;
 };
 
 struct Estimate {
@@ -37,27 +44,11 @@ struct Estimate {
   }
 };
 
-/// The time of one call, from a few sample ranks at a time in the middle. Infinite if the plan
-/// needs too much memory.
-Estimate estimate(const plan::Plan& plan, const plan::Symbols& sizes, plan::Grid grid,
-                  const Machine& machine);
+/// The time of one call whose arrays are on rank 0, from a few sample ranks at a time in the
+/// middle. Infinite if the plan needs too much memory.
+Estimate estimate(const plan::Folding& folding, const plan::Symbols& sizes, const Machine& machine);
 
-struct Choice {
-  int plan = 0;
-  plan::Grid grid;
-  Estimate estimate;
-};
-
-enum class Policy : std::uint8_t {
-  Auto,
-  Always,  ///< All ranks, and not the serial plan.
-  Never,   ///< Rank 0 alone.
-};
-
-/// Each plan with its best grid, the fastest first. With `shape`, a plan gets that grid, or a
-/// column of as many ranks if it has only one axis to fold. Never empty.
-std::vector<Choice> rank_choices(const plan::Region& region, const plan::Symbols& sizes,
-                                 const Machine& machine, Policy policy,
-                                 std::optional<plan::Grid> shape = {});
+/// The ranks that stand for all in an estimate.
+std::vector<int> sample_ranks(plan::Grid grid);
 
 }  // namespace toroid::cost

@@ -28,27 +28,42 @@ struct Output {
   std::vector<std::string> kernels;
   std::vector<std::string> programs;
   std::vector<std::string> descriptions;
+  /// Of the last candidate that was no variant: its number and its transfers.
+  std::size_t base = 0;
+  std::vector<Transfers> transfers;
 };
 
-Output with_candidate(Output output, const Mapping& mapping, const std::vector<int>& arguments) {
+void add_phases(Output& output, const Mapping& mapping, const std::vector<int>& stored) {
   const isl::ctx context = mapping.scop.context.ctx();
   const bool is_serial = mapping.strategy == kSerialStrategy;
-  poly::set_quota(context, kStageQuota);
-  const std::vector<Transfers> transfers = plan_transfers(mapping);
-  const std::vector<int> stored = stored_variables(mapping, arguments);
-  llvm::append_range(output.plan, describe_mapping(mapping, stored, arguments.size()));
-  for (const auto& [phase, moved] : llvm::zip(mapping.phases, transfers)) {
+  output.base = output.programs.size();
+  // The serial plan never has other ranks to send to.
+  output.transfers = is_serial ? holdings(mapping) : plan_transfers(mapping);
+  for (const auto& [phase, moved] : llvm::zip(mapping.phases, output.transfers)) {
     poly::set_quota(context, kStageQuota);
     const Kernel kernel = schedule_kernel(mapping, phase, !is_serial);
     const std::string name = define_kernel(output.definitions, mapping.scop, phase, kernel, stored);
     if (!llvm::is_contained(output.kernels, name)) output.kernels.push_back(name);
     llvm::append_range(
         output.plan,
-        describe_phase(mapping.scop, phase, kernel,
+        describe_phase(mapping, phase, kernel,
                        llvm::find(output.kernels, name) - output.kernels.begin(), moved));
   }
-  output.programs.push_back(define_program(output.definitions, mapping, transfers, stored));
-  llvm::append_range(output.descriptions, describe_strategy(mapping, transfers));
+  llvm::append_range(output.plan, describe_homes(mapping, output.transfers));
+}
+
+Output with_candidate(Output output, const Mapping& mapping, const std::vector<int>& arguments) {
+  poly::set_quota(mapping.scop.context.ctx(), kStageQuota);
+  const std::vector<int> stored = stored_variables(mapping, arguments);
+  if (mapping.is_variant && !output.transfers.empty()) {
+    output.plan.push_back("plan " + mapping.strategy + " like=" + std::to_string(output.base));
+  } else {
+    llvm::append_range(output.plan, describe_mapping(mapping, stored, arguments.size()));
+    add_phases(output, mapping, stored);
+  }
+  llvm::append_range(output.plan, describe_turns(mapping));
+  output.programs.push_back(define_program(output.definitions, mapping, output.transfers, stored));
+  llvm::append_range(output.descriptions, describe_strategy(mapping, output.transfers));
   return output;
 }
 
@@ -65,8 +80,9 @@ bool has_heavy_nest(const Scop& scop) {
 /// Small calls need a plan without steps, repeated phases or temporaries.
 bool needs_serial_plan(const Mapping& first, const Scop& scop) {
   return first.phases.size() > 2 || first.scop.variables.size() > scop.variables.size() ||
-         std::ranges::any_of(first.phases,
-                             [](const Phase& phase) { return phase.depth > 0 || phase.stepped; });
+         std::ranges::any_of(first.phases, [](const Phase& phase) {
+           return phase.depth > 0 || phase.stepped || phase.rotation;
+         });
 }
 
 std::string region_definition(const Output& output, const Location& location) {
@@ -82,8 +98,9 @@ std::string region_definition(const Output& output, const Location& location) {
   const std::string identifier =
       std::to_string(llvm::xxh3_64bits(output.definitions.text() + text)) + "UL";
   return text + "static toroid_region " + name + " = {" +
-         join({"1", identifier, string_literal(file), std::to_string(location.line), name + "_plan",
-               name + "_kernels", name + "_programs", "0"}) +
+         join({std::to_string(plan::kInterface), identifier, string_literal(file),
+               std::to_string(location.line), name + "_plan", name + "_kernels", name + "_programs",
+               "0"}) +
          "};\n";
 }
 
@@ -101,8 +118,8 @@ Translation translate_in(isl::ctx context, const Program& program, const Options
   const std::vector<int> arguments = argument_variables(scop);
   Output output{.plan = describe_region(scop, arguments)};
 
-  Candidates candidates =
-      propose_mappings(scop, dependences, options.strategy, options.reassociate);
+  Candidates candidates = propose_mappings(
+      scop, dependences, {options.strategy, options.reassociate, options.is_library});
   if (candidates.mappings.empty() && candidates.refusals.contains(options.strategy) &&
       !candidates.ran_out)
     throw IllegalStrategy{candidates.refusals.at(options.strategy)};
@@ -112,6 +129,7 @@ Translation translate_in(isl::ctx context, const Program& program, const Options
     } catch (const isl::exception&) {
       if (!poly::is_over_quota(context)) throw;
       candidates.refusals[mapping.strategy] = too_complex(scop.location);
+      output.transfers.clear();
     }
   if (output.programs.empty()) throw too_complex(scop.location);
   if (needs_serial_plan(candidates.mappings.front(), scop))

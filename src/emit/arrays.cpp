@@ -30,12 +30,15 @@ std::vector<int> argument_variables(const Scop& scop) {
 
 std::vector<int> stored_variables(const Mapping& mapping, const std::vector<int>& arguments) {
   std::vector<int> stored = arguments;
+  const auto store = [&](int position) {
+    if (std::ranges::count(stored, position) == 0) stored.push_back(position);
+  };
   for (const Phase& phase : mapping.phases)
     for (const auto& [position, users] : users_by_variable(mapping.scop, phase.statements)) {
       const Variable& variable = mapping.scop.variables[position];
-      if ((variable.is_temporary() || variable.view_of) && !is_block_private(variable, phase) &&
-          std::ranges::count(stored, position) == 0)
-        stored.push_back(position);
+      if (variable.view_of) store(*variable.view_of);
+      if ((variable.is_temporary() || variable.view_of) && !is_block_private(variable, phase))
+        store(position);
     }
   return stored;
 }

@@ -24,7 +24,7 @@ struct Signature {
 void add_array(Signature& signature, const Scop& scop, int position, std::ptrdiff_t slot) {
   const Variable& variable = scop.variables[position];
   const std::string view = "frame->array[" + std::to_string(slot) + "]";
-  const bool is_read_only = variable.view_of || !is_written(scop, position);
+  const bool is_read_only = !is_written(scop, position);
   const std::string type = (is_read_only ? "const " : "") + std::string(spelling(variable.type));
   if (is_passed_by_value(scop, position)) {
     signature.add(type + " " + variable.name, "*(" + type + " *)" + view + ".origin");

@@ -1,5 +1,7 @@
 #include "emit/plan_text.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <array>
 
 #include "emit/arrays.h"
@@ -7,6 +9,7 @@
 #include "emit/set_text.h"
 #include "local/instance_cost.h"
 #include "local/locality.h"
+#include "mapping/anchors.h"
 
 namespace toroid {
 namespace {
@@ -97,11 +100,32 @@ std::string phase_line(const Scop& scop, const Phase& phase, const Kernel& kerne
   const Tiling tiling = choose_tiling(scop, phase, kernel);
   std::string line = std::string("phase ") + kKinds.at(static_cast<std::size_t>(phase.kind)) +
                      number("kernel", static_cast<std::int64_t>(kernel_index)) +
-                     attribute("tile", tiling.sides) + attribute("folded", phase.folded);
+                     attribute("tile", tiling.sides) + attribute("replicated", phase.replicated);
   if (phase.stepped) line += number("stepped", *phase.stepped);
-  if (phase.rotation) line += attribute("turn", phase.rotation->inverse.back());
   if (tiling.contiguous) line += number("contiguous", *tiling.contiguous);
   return line + (tiling.few_tiles ? " few_tiles" : "");
+}
+
+std::string matrix(const std::string& name, const poly::Matrix& rows) {
+  std::vector<std::string> parts;
+  for (const poly::Row& row : rows) parts.push_back(attribute("", row).substr(2));
+  return " " + name + "=" + join(parts, ";");
+}
+
+void add_transfers(PlanText& text, const Scop& scop, const Transfers& transfers) {
+  add_elements(text, scop, "holds", transfers.holds, Precision::Outline);
+  add_elements(text, scop, "entry", transfers.entry, Precision::Exact);
+  add_elements(text, scop, "exit", transfers.exit, Precision::Exact);
+  add_elements(text, scop, "sends", transfers.sends, Precision::Exact);
+  add_elements(text, scop, "streams", transfers.streams, Precision::Exact);
+  add_elements(text, scop, "piece", transfers.pieces, Precision::Exact);
+}
+
+void add_anchors(PlanText& text, const Scop& scop, const std::vector<Anchor>& anchors) {
+  for (const Anchor& anchor : anchors)
+    text.push_back("anchor " + scop.variables[anchor.variable].name +
+                   attribute("axes", anchor.axes) + (anchor.is_read ? " read" : "") +
+                   (anchor.is_written ? " written" : ""));
 }
 
 }  // namespace
@@ -138,9 +162,16 @@ PlanText describe_mapping(const Mapping& mapping, const std::vector<int>& stored
   return text;
 }
 
-PlanText describe_phase(const Scop& scop, const Phase& phase, const Kernel& kernel,
+PlanText describe_phase(const Mapping& mapping, const Phase& phase, const Kernel& kernel,
                         std::size_t kernel_index, const Transfers& transfers) {
+  const Scop& scop = mapping.scop;
   PlanText text{phase_line(scop, phase, kernel, kernel_index)};
+  for (const Fold& fold : phase.folds) {
+    text.push_back("fold " + std::to_string(fold.axis) + number("dimension", fold.dimension) +
+                   (fold.cyclic > 0 ? number("cyclic", fold.cyclic) : ""));
+    if (fold.range) add_set(text, "range", *fold.range, Precision::Outline);
+  }
+  if (mapping.follows_layouts) add_anchors(text, scop, find_anchors(scop, phase));
   isl::set extent = isl::set::empty(poly::universe(scop.context.ctx(), phase.axes()).space());
   isl::set times = isl::set::empty(poly::universe(scop.context.ctx(), phase.depth).space());
   for (const int statement : phase.statements) {
@@ -156,20 +187,48 @@ PlanText describe_phase(const Scop& scop, const Phase& phase, const Kernel& kern
     const InstanceCost cost = instance_cost(scop, phase, statement, kernel.paces.at(statement));
     add_set(text,
             "work" + number("picoseconds", static_cast<std::int64_t>(1000 * cost.nanoseconds)) +
-                number("bytes", static_cast<std::int64_t>(cost.bytes)),
+                number("bytes", static_cast<std::int64_t>(cost.bytes)) +
+                number("pace", static_cast<std::int64_t>(kernel.paces.at(statement))),
             poly::graph(own.domain, point).range(), Precision::Outline);
   }
   add_set(text, "extent", extent, Precision::Outline);
   add_set(text, "times", times, Precision::Outline);
-  add_elements(text, scop, "holds", transfers.holds, Precision::Outline);
-  add_elements(text, scop, "entry", transfers.entry, Precision::Exact);
-  add_elements(text, scop, "exit", transfers.exit, Precision::Exact);
-  add_elements(text, scop, "sends", transfers.sends, Precision::Exact);
-  add_elements(text, scop, "streams", transfers.streams, Precision::Exact);
+  add_transfers(text, scop, transfers);
   for (const Carried& carried : phase.rotation.value_or(Rotation{}).carried)
-    text.push_back("moves " + scop.variables[carried.view].name +
-                   number("along", static_cast<std::int64_t>(poly::pivot_of(carried.layout.move))));
-  add_elements(text, scop, "piece", transfers.pieces, Precision::Exact);
+    text.push_back("operand " + scop.variables[carried.view].name +
+                   number("home", home_of(mapping, carried.view)) +
+                   attribute("axes", carried.axes) + (carried.is_result ? " result" : ""));
+  return text;
+}
+
+PlanText describe_homes(const Mapping& mapping, const std::vector<Transfers>& transfers) {
+  PlanText text;
+  for (const auto& [phase, carried] : all_carried(mapping)) {
+    text.emplace_back("phase home");
+    if (mapping.follows_layouts)
+      add_anchors(text, mapping.scop, find_anchors(mapping.scop, mapping.phases[phase], carried));
+    add_transfers(text, mapping.scop, transfers[home_of(mapping, carried.view)]);
+  }
+  return text;
+}
+
+PlanText describe_turns(const Mapping& mapping) {
+  constexpr std::array kKinds{"shift", "broadcast", "reduce"};
+  PlanText text;
+  for (const auto& [position, phase] : llvm::enumerate(mapping.phases))
+    for (const plan::Turn& turn : turns_of(mapping, phase)) {
+      std::string line = "turn " + std::to_string(position) + matrix("inverse", turn.inverse);
+      const Rotation rotation = phase.rotation.value_or(Rotation{});
+      for (const auto& [carried, route] : llvm::zip(rotation.carried, turn.routes)) {
+        const std::string& name = mapping.scop.variables[carried.view].name;
+        poly::Matrix layout = route.pattern;
+        layout.push_back(route.move);
+        line += " " + name + "=" + kKinds.at(static_cast<std::size_t>(route.kind)) +
+                matrix(name + ".layout", layout);
+      }
+      text.push_back(line + (turn.gathers ? " gathers" : "") +
+                     (turn.needs_square ? " square" : "") + (turn.allows_copies ? " copies" : ""));
+    }
   return text;
 }
 

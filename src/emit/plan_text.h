@@ -15,7 +15,11 @@ PlanText describe_region(const Scop& scop, const std::vector<int>& arguments);
 PlanText describe_mapping(const Mapping& mapping, const std::vector<int>& stored,
                           std::size_t arguments);
 
-PlanText describe_phase(const Scop& scop, const Phase& phase, const Kernel& kernel,
+PlanText describe_phase(const Mapping& mapping, const Phase& phase, const Kernel& kernel,
                         std::size_t kernel_index, const Transfers& transfers);
+
+/// These follow the phases, in this order. A variant needs only its turns.
+PlanText describe_homes(const Mapping& mapping, const std::vector<Transfers>& transfers);
+PlanText describe_turns(const Mapping& mapping);
 
 }  // namespace toroid

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/contraction.h"
 #include "analysis/graph.h"
 #include "analysis/partial_sums.h"
 #include "analysis/privatise.h"
@@ -26,7 +25,8 @@ bool is_communication_free(const Mapping& mapping) {
 }
 
 std::string strategy_name(const Mapping& mapping, const Preferences& preferences) {
-  if (preferences.torus) return preferences.torus == Torus::Ring ? "ring" : "cannon";
+  constexpr std::array kNames{"ring", "summa", "modular"};
+  if (preferences.torus) return kNames.at(static_cast<std::size_t>(preferences.torus->kind));
   if (has_kind(mapping, Phase::Kind::Pipeline)) return "pipeline";
   if (!has_kind(mapping, Phase::Kind::Parallel)) return std::string(kSerialStrategy);
   return is_communication_free(mapping) ? "partition" : "exchange";
@@ -41,16 +41,21 @@ bool same_phases(const Mapping& left, const Mapping& right) {
 }
 
 /// A product that sums into a private scalar can rotate only if the sums outlive a step.
-bool expand_accumulators(Scop& scop) {
+bool expand_accumulators(Scop& scop, const Torus& torus) {
   bool changed = false;
-  for (const Statement& statement : scop.statements) {
-    if (!find_contraction(scop, statement, 0)) continue;
-    const int target = statement.accesses[statement.body.front().target->id].variable;
-    const Variable& variable = scop.variables[target];
-    if (variable.private_depth == 0 || variable.private_depth + variable.rank() > kMaxArrayRank)
-      continue;
-    expand(scop, target);
-    changed = true;
+  for (const int statement : all_statements(scop)) {
+    const std::vector<int> loops = rotating_loops(scop, statement, 0, torus);
+    for (std::size_t at = 0; !loops.empty() && at < scop.statements[statement].accesses.size();
+         ++at) {
+      const Access& access = scop.statements[statement].accesses[at];
+      const Variable& variable = scop.variables[access.variable];
+      if (!access.is_write || variable.private_depth == 0 ||
+          variable.private_depth == scop.statements[statement].depth() ||
+          variable.private_depth + variable.rank() > kMaxArrayRank)
+        continue;
+      expand(scop, access.variable);
+      changed = true;
+    }
   }
   return changed;
 }
@@ -73,7 +78,7 @@ bool split_serial_reductions(Mapping& mapping, bool reassociate) {
 
 Mapping propose(const Scop& scop, const Dependences& dependences, const Preferences& preferences) {
   Mapping mapping{"", scop, dependences, {}, preferences.reassociate};
-  if (preferences.torus && expand_accumulators(mapping.scop))
+  if (preferences.torus && expand_accumulators(mapping.scop, *preferences.torus))
     mapping.dependences = analyse_dependences(mapping.scop);
   mapping.phases = find_phases(mapping.scop, mapping.dependences, preferences);
   if (!preferences.torus && split_serial_reductions(mapping, preferences.reassociate)) {
@@ -82,6 +87,31 @@ Mapping propose(const Scop& scop, const Dependences& dependences, const Preferen
   }
   mapping.strategy = strategy_name(mapping, preferences);
   return mapping;
+}
+
+/// The other ways to run the products of the summa candidate, which is the last one so far.
+void add_relatives(Candidates& candidates, bool reassociate) {
+  const bool has_product =
+      !candidates.mappings.empty() && candidates.mappings.back().strategy == "summa";
+  for (const std::string strategy : {"allgather", "cannon", "fox", "dns"}) {
+    if (!has_product) {
+      candidates.refusals[strategy] = candidates.refusals["summa"];
+      continue;
+    }
+    Mapping relative = candidates.mappings.back();
+    relative.strategy = strategy;
+    relative.is_variant = true;
+    if (std::ranges::any_of(relative.phases, [&](const Phase& phase) {
+          return phase.rotation && phase.rotation->turns.contains(strategy);
+        })) {
+      candidates.mappings.push_back(relative);
+      continue;
+    }
+    const Phase& product = *std::ranges::find(relative.phases, Phase::Kind::Modular, &Phase::kind);
+    candidates.refusals[strategy] =
+        why_ordered(relative.scop.statements[product.statements.front()], reassociate)
+            .value_or(Refusal{});
+  }
 }
 
 bool has_few_pieces(const Mapping& mapping) {
@@ -118,13 +148,14 @@ Mapping serial_mapping(const Scop& scop, const Dependences& dependences) {
 }
 
 Candidates propose_mappings(const Scop& scop, const Dependences& dependences,
-                            const std::string& only, bool reassociate) {
+                            const Request& request) {
   Candidates candidates;
   const auto attempt = [&](const std::string& strategy, Preferences preferences) {
-    preferences.reassociate = reassociate;
+    preferences.reassociate = request.reassociate;
     poly::set_quota(scop.context.ctx(), kStageQuota);
     try {
-      const Mapping mapping = propose(scop, dependences, preferences);
+      Mapping mapping = propose(scop, dependences, preferences);
+      mapping.follows_layouts = request.is_library;
       if (mapping.strategy != kSerialStrategy &&
           std::ranges::none_of(candidates.mappings,
                                [&](const Mapping& known) { return same_phases(known, mapping); }))
@@ -138,14 +169,19 @@ Candidates propose_mappings(const Scop& scop, const Dependences& dependences,
     }
   };
 
+  if (!request.transform.empty()) {
+    attempt("modular", {.torus = Torus{Torus::Kind::Given, false, request.transform}});
+    return candidates;
+  }
   if (!scop.statements.empty()) attempt("partition", {});
   if (scop.statements.empty() || candidates.ran_out) return candidates;
   if (!candidates.mappings.empty() && has_few_pieces(candidates.mappings.front()))
     attempt("exchange", {.wide = true});
   if (candidates.mappings.empty() || candidates.mappings.back().strategy != "partition")
     attempt("pipeline", {.pipelines = true, .wide = candidates.mappings.size() > 1});
-  attempt("ring", {.torus = Torus::Ring});
-  attempt("cannon", {.torus = Torus::Grid});
+  attempt("ring", {.torus = Torus{Torus::Kind::Ring}});
+  attempt("summa", {.torus = Torus{Torus::Kind::Grid, request.is_library}});
+  add_relatives(candidates, request.reassociate);
 
   const auto explain = [&](const std::string& strategy, const std::string& reason) {
     if (std::ranges::count(candidates.mappings, strategy, &Mapping::strategy) == 0)
@@ -156,9 +192,10 @@ Candidates propose_mappings(const Scop& scop, const Dependences& dependences,
           "dependences join the instances of a statement, whichever affine map splits them");
   explain("exchange", "the region does not fall into parallel phases with transfers between them");
   explain("pipeline", "the region has no band of loops that needs a pipeline and allows one");
-  if (!only.empty())
-    std::erase_if(candidates.mappings,
-                  [&](const Mapping& mapping) { return mapping.strategy != only; });
+  if (request.strategy.empty()) return candidates;
+  std::erase_if(candidates.mappings,
+                [&](const Mapping& mapping) { return mapping.strategy != request.strategy; });
+  for (Mapping& mapping : candidates.mappings) mapping.is_variant = false;
   return candidates;
 }
 

@@ -7,8 +7,19 @@
 namespace toroid {
 
 /// The names that --strategy takes.
-inline constexpr std::array<std::string_view, 5> kStrategies{"partition", "exchange", "pipeline",
-                                                             "ring", "cannon"};
+inline constexpr auto kStrategies = std::to_array<std::string_view>(
+    {"partition", "exchange", "pipeline", "ring", "summa", "allgather", "cannon", "fox", "dns"});
+
+/// What the user asks of a region's candidates.
+struct Request {
+  /// The one strategy to offer; empty for all.
+  std::string strategy;
+  bool reassociate = false;
+  /// The arrays come in layouts that are known only at run time.
+  bool is_library = false;
+  /// If not empty, the T of the one modular mapping to offer.
+  poly::Matrix transform;
+};
 
 /// The candidate that runs the whole region as one block on rank 0.
 constexpr std::string_view kSerialStrategy = "serial";
@@ -21,10 +32,10 @@ struct Candidates {
   bool ran_out = false;
 };
 
-/// Every distinct way to run the region that some strategy finds; with `only`, just that
-/// strategy's. Each strategy gets a quota of solver work, and one that runs out counts as refused.
+/// Every distinct way to run the region that some strategy finds. Each strategy gets a quota of
+/// solver work, and one that runs out counts as refused.
 Candidates propose_mappings(const Scop& scop, const Dependences& dependences,
-                            const std::string& only, bool reassociate);
+                            const Request& request);
 
 /// Why no strategy applies, in terms of the heaviest statement.
 Refusal why_serial(const Scop& scop, const Dependences& dependences, const Candidates& candidates);

@@ -37,4 +37,41 @@ std::vector<int> first_axes(int count) {
   return axes;
 }
 
+std::vector<Fold> first_folds(int count) {
+  std::vector<Fold> folds;
+  for (const int axis : first_axes(count)) folds.push_back({axis, axis});
+  return folds;
+}
+
+std::vector<int> folded_axes(const Phase& phase) {
+  if (phase.rotation && phase.rotation->is_open) return first_axes(phase.axes());
+  std::vector<int> axes;
+  axes.reserve(phase.folds.size());
+  for (const Fold& fold : phase.folds) axes.push_back(fold.axis);
+  return axes;
+}
+
+std::vector<plan::Turn> turns_of(const Mapping& mapping, const Phase& phase) {
+  if (!phase.rotation) return {};
+  // A product that must keep its order goes by outer products, whatever its neighbours do.
+  const auto& turns = phase.rotation->turns;
+  return turns.at(turns.contains(mapping.strategy) ? mapping.strategy : "summa");
+}
+
+std::vector<std::pair<int, Carried>> all_carried(const Mapping& mapping) {
+  std::vector<std::pair<int, Carried>> all;
+  for (int phase = 0; phase < std::ssize(mapping.phases); ++phase)
+    if (const std::optional<Rotation>& rotation = mapping.phases[phase].rotation)
+      for (const Carried& carried : rotation->carried) all.emplace_back(phase, carried);
+  return all;
+}
+
+int home_of(const Mapping& mapping, int view) {
+  const auto all = all_carried(mapping);
+  return static_cast<int>(
+      std::ssize(mapping.phases) +
+      (std::ranges::find_if(all, [&](const auto& entry) { return entry.second.view == view; }) -
+       all.begin()));
+}
+
 }  // namespace toroid

@@ -1,25 +1,43 @@
 #pragma once
 
 #include "analysis/dependences.h"
-#include "mapping/modular.h"
+#include "plan/plan.h"
 
 namespace toroid {
 
 /// For each statement of a group, one function of its instances for each axis.
 using Coordinates = std::map<int, std::vector<isl::aff>>;
 
-/// An operand that travels from rank to rank.
+/// An array that travels from rank to rank, in pieces.
 struct Carried {
   int view = 0;  ///< The variable that stands for the piece at hand.
-  Layout layout;
+  /// The axes that select a piece: all but the one along which the statement reuses it.
+  std::vector<int> axes;
+  bool is_result = false;
 };
 
-/// A modular mapping of blocks: at step t, the rank at x holds block T^-1 (t, x) mod L of the axes,
-/// on a torus of side L. The last axis is the one that rotates.
+/// Modular mappings of blocks: at step t, the rank at x holds block T^-1 (t, x) mod L of the axes,
+/// on a torus of side L.
 struct Rotation {
-  poly::Matrix transform;
-  poly::Matrix inverse;
   std::vector<Carried> carried;
+  /// By strategy. Where one has several, the runtime takes that which fits the arrays' layouts.
+  std::map<std::string, std::vector<plan::Turn>> turns;
+  /// Some of the turns keep other axes in place than the phase's folds.
+  bool is_open = false;
+  /// For partial results: the neutral value, and the total of the Local nodes 0 and 1.
+  ExprPtr identity;
+  ExprPtr total;
+};
+
+/// An axis that is cut up along one dimension of the rank grid. By default each rank gets one
+/// block, and the blocks have equal work.
+struct Fold {
+  int axis = 0;
+  int dimension = 0;
+  /// If not 0, blocks of this size are dealt out in turn.
+  long cyclic = 0;
+  /// If set, the blocks divide this one-dimensional set evenly, whatever their work.
+  std::optional<isl::set> range;
 };
 
 /// Statements that run together, with no transfer among them unless they form a pipeline.
@@ -32,22 +50,24 @@ struct Phase {
     Serial,    ///< No axes; rank 0 runs it.
     Parallel,  ///< No dependence joins two blocks.
     Pipeline,  ///< Dependences lead only to blocks that are no lower on any axis.
-    Modular,   ///< Parallel, apart from a reduction along the last axis.
+    Modular,   ///< Parallel, apart from a reduction along one axis.
   };
   Kind kind = Kind::Serial;
   Group statements;
   /// The phase runs once in each iteration of this many outer loops, which all ranks go through.
   int depth = 0;
   Coordinates coordinates;
-  /// The axis that is folded onto each dimension of the rank grid.
-  std::vector<int> folded;
-  /// The axis that is cut into the steps of a pipeline or a rotation.
+  /// Along the other dimensions of the grid, only the first rank works.
+  std::vector<Fold> folds;
+  /// The axis that is cut into the steps of a pipeline.
   std::optional<int> stepped;
   std::optional<Rotation> rotation;
   /// The dimension of the largest partition found, which can exceed the axes in use.
   int parallelism = 0;
   /// The axes have only a few points at typical sizes.
   bool is_narrow = false;
+  /// Dimensions of the grid along which every rank does the same work.
+  std::vector<int> replicated;
 
   [[nodiscard]] int axes() const {
     return coordinates.empty() ? 0 : static_cast<int>(coordinates.begin()->second.size());
@@ -64,6 +84,10 @@ struct Mapping {
   std::vector<Phase> phases;
   /// The user allows floating-point reductions to change their order.
   bool reassociates = false;
+  /// It differs from the candidate before it only in its strategy's turns.
+  bool is_variant = false;
+  /// Its arrays come in layouts of their own, which the phases should follow.
+  bool follows_layouts = false;
 };
 
 /// Whether `variable` lives within one block of `phase`, and so needs no storage on the rank.
@@ -84,5 +108,19 @@ isl::set run_times(const Statement& statement, int depth);
 
 /// 0, 1, ..., count - 1.
 std::vector<int> first_axes(int count);
+
+/// Axis 0 along the rows of the grid, axis 1 along its columns, and so on.
+std::vector<Fold> first_folds(int count);
+
+std::vector<int> folded_axes(const Phase& phase);
+
+/// The turns of a modular phase under the mapping's strategy; none for any other phase.
+std::vector<plan::Turn> turns_of(const Mapping& mapping, const Phase& phase);
+
+/// The carried arrays of all phases in order, each with its phase.
+std::vector<std::pair<int, Carried>> all_carried(const Mapping& mapping);
+
+/// The place where the pieces of `view` start counts as a phase, numbered after the real ones.
+int home_of(const Mapping& mapping, int view);
 
 }  // namespace toroid

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/contraction.h"
 #include "analysis/graph.h"
 #include "mapping/band.h"
 #include "mapping/partition.h"
@@ -11,7 +10,6 @@
 namespace toroid {
 namespace {
 
-constexpr int kMaxParallelAxes = 2;
 constexpr int kMaxPipelineAxes = 3;
 
 using Phases = std::vector<Phase>;
@@ -51,7 +49,7 @@ class Finder {
 
   [[nodiscard]] bool wants_rotation(const Group& group, int depth) const {
     return preferences_.torus && std::ranges::any_of(group, [&](int statement) {
-             return find_contraction(*scop_, scop_->statements[statement], depth).has_value();
+             return !rotating_loops(*scop_, statement, depth, *preferences_.torus).empty();
            });
   }
 
@@ -114,9 +112,15 @@ class Finder {
     const Coordinates all = find_partition(*scop_, group, edges(group, depth), depth);
     const std::vector<int> heavy = heavy_statements(*scop_, group, depth);
     Phase phase{Phase::Kind::Parallel, group, depth};
+    // A third axis pays only by the smaller borders of a three-dimensional stencil.
+    const int most_axes =
+        std::ranges::all_of(
+            heavy, [&](int statement) { return free_loops(*scop_, statement, depth).size() == 3; })
+            ? 3
+            : 2;
     const auto take_axes_with_more_than = [&](double too_few) {
-      for (std::size_t axis = 0;
-           axis < all.at(group.front()).size() && phase.axes() < kMaxParallelAxes; ++axis)
+      for (std::size_t axis = 0; axis < all.at(group.front()).size() && phase.axes() < most_axes;
+           ++axis)
         if (std::ranges::all_of(heavy, [&](int statement) {
               return pieces(statement, all.at(statement)[axis], depth) > too_few;
             }))
@@ -127,7 +131,7 @@ class Finder {
     phase.is_narrow = phase.axes() == 0;
     if (phase.is_narrow && !preferences_.wide) take_axes_with_more_than(0);
     if (phase.axes() == 0) return {};
-    phase.folded = first_axes(phase.axes());
+    phase.folds = first_folds(phase.axes());
     phase.parallelism = partition_rank(*scop_, heavy.front(), all.at(heavy.front()), depth);
     return phase;
   }
@@ -147,7 +151,7 @@ class Finder {
           if (poly::linear_part(subscript) && poly::depends_on(subscript, loops[axis])) return axis;
       return 1;
     }();
-    phase.folded = {folded_axis};
+    phase.folds = {{folded_axis, 0}};
     phase.stepped = folded_axis == 0 ? 1 : 0;
     phase.parallelism = phase.axes() - 1;
     return phase;
@@ -167,9 +171,9 @@ std::vector<Phase> find_phases(Scop& scop, const Dependences& dependences,
   Phases phases = finder.cut(all_statements(scop), 0);
   if (preferences.torus &&
       std::ranges::none_of(phases, [](const Phase& phase) { return phase.rotation.has_value(); }))
-    throw finder.rotation_refusal().value_or(
-        Refusal{scop.location, "the region has no product of operands that its loops reuse",
-                "choose another strategy"});
+    throw finder.rotation_refusal().value_or(Refusal{
+        scop.location, "the region has no product, or other nest whose loops reuse its operands",
+        "choose another strategy"});
   return phases;
 }
 

@@ -10,7 +10,7 @@ struct Preferences {
   bool pipelines = false;
   /// Inner parallelism, rather than an outer partition with only a few pieces.
   bool wide = false;
-  /// A modular mapping for each contraction.
+  /// A modular mapping for each statement that has one.
   std::optional<Torus> torus;
   bool reassociate = false;
 };

@@ -1,7 +1,7 @@
 #include "plan/folding.h"
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 
 namespace toroid::plan {
 namespace {
@@ -22,11 +22,10 @@ bool are_alike(Range left, Range right) {
   return all - intersection(left, right).size() <= std::max(2L, all / 4);
 }
 
-std::vector<long> balanced_cuts(Range range, int blocks, const std::function<double(Range)>& work) {
-  std::vector<long> cuts(blocks + 1);
-  for (int at = 0; at <= blocks; ++at) cuts[at] = even_part(range, at, blocks).lo;
-  if (blocks == 1 || range.size() < 2L * blocks) return cuts;
-
+/// Nothing if even cuts will do.
+std::optional<Cuts> balanced_cuts(Range range, int blocks,
+                                  const std::function<double(Range)>& work) {
+  if (range.size() < 2L * blocks) return {};
   const long slices = std::min(kSlices, range.size());
   std::vector<double> before{0};
   std::vector<double> densities;
@@ -35,32 +34,42 @@ std::vector<long> balanced_cuts(Range range, int blocks, const std::function<dou
     before.push_back(before.back() + work(part));
     densities.push_back((before.back() - before[slice]) / static_cast<double>(part.size()));
   }
-  if (std::ranges::max(densities) <= kEvenWork * std::ranges::min(densities)) return cuts;
+  if (std::ranges::max(densities) <= kEvenWork * std::ranges::min(densities)) return {};
+  std::vector<long> starts{range.lo};
   for (int at = 1; at < blocks; ++at) {
     const double share = before.back() * at / blocks;
     const long slice = std::ranges::upper_bound(before, share) - before.begin() - 1;
-    cuts[at] = even_part(range, slice, slices).lo +
-               static_cast<long>((share - before[slice]) / densities[slice]);
+    starts.push_back(even_part(range, slice, slices).lo +
+                     std::lround((share - before[slice]) / densities[slice]));
   }
-  return cuts;
+  starts.push_back(range.hi + 1);
+  return Cuts(starts);
+}
+
+/// The cuts that `fold` asks for, extended to cover `used`.
+Cuts given_cuts(const Fold& fold, const Symbols& symbols, Range used, long blocks) {
+  const Box box = bounding_box(fold.range, symbols);
+  const Range given = box.empty ? used : box.sides[0];
+  const Range all = hull(given, used);
+  if (fold.cyclic > 0)
+    return {{all.lo - modulo(all.lo - given.lo, fold.cyclic * blocks), all.hi}, fold.cyclic};
+  std::vector<long> starts{all.lo};
+  for (long block = 1; block < blocks; ++block)
+    starts.push_back(even_part(given, block, blocks).lo);
+  starts.push_back(all.hi + 1);
+  return Cuts(starts);
 }
 
 }  // namespace
-
-Range even_part(Range range, long index, long count) {
-  const auto start = [&](long part) {
-    return range.lo +
-           static_cast<long>((static_cast<__int128_t>(range.size()) * part + count - 1) / count);
-  };
-  return {start(index), start(index + 1) - 1};
-}
 
 Load measure(const Phase& phase, const Symbols& symbols, const Box& block) {
   Load load;
   for (const Work& work : phase.work) {
     const double instances = estimate_volume(work.instances, symbols, block);
     load.range = hull(load.range, bounding_box(work.instances, symbols, block));
-    load.seconds += instances * static_cast<double>(work.picoseconds) * 1e-12;
+    const double seconds = instances * static_cast<double>(work.picoseconds) * 1e-12;
+    load.seconds += seconds;
+    load.seconds_by_pace.at(work.pace) += seconds;
     load.bytes += instances * static_cast<double>(work.bytes);
   }
   for (const Piece& times : phase.times)
@@ -71,139 +80,118 @@ Load measure(const Phase& phase, const Symbols& symbols, const Box& block) {
   return load;
 }
 
-Folding::Folding(const Plan& plan, const Symbols& symbols, Grid grid) : plan_(&plan), grid_(grid) {
-  for (const Phase& phase : plan.phases) loads_.push_back(measure(phase, symbols));
-  for (const int dimension : {0, 1})
-    if (grid.side(dimension) > 1) cut_dimension(symbols, dimension);
+Folding::Folding(const Plan& plan, const Symbols& symbols, Shape shape)
+    : plan_(&plan), shape_(shape) {
+  phases_.reserve(plan.phases.size());
+  for (const Phase& phase : plan.phases) {
+    Load& load =
+        phases_.emplace_back(Folded{measure(phase, symbols), {Seating(shape.grid)}, {}}).load;
+    if (load.range.empty) load.range.sides.fill({0, -1});
+    for (const long dimension : phase.replicated)
+      phases_.back().placement.replicate(static_cast<int>(dimension));
+  }
+  if (shape.grid.size() == 1) return;
+  for (int dimension = 0; dimension < kGridDimensions; ++dimension)
+    if (shape.grid.side(dimension) > 1) cut_dimension(symbols, dimension);
+
+  for (int phase = 0; phase < std::ssize(plan.phases); ++phase) {
+    if (plan.phases[phase].turns.empty()) continue;
+    const Box& ranges = load(phase).range;
+    place(phase, Turning(plan.phases[phase].turns.front(), Seating(shape.grid), ranges,
+                         [&](int axis, long cells) {
+                           for (const Placement::Axis& folded : placement(phase).axes)
+                             if (folded.side == axis && folded.cuts.count() == cells)
+                               return folded.cuts;
+                           return Cuts::even(ranges.sides[axis], cells);
+                         }));
+  }
 }
 
 void Folding::cut_dimension(const Symbols& symbols, int dimension) {
-  const std::vector<Phase>& phases = plan_->phases;
-  const auto range_of = [&](std::size_t phase) {
-    return loads_[phase].range.sides[phases[phase].folded[dimension]];
-  };
-  std::vector<std::size_t> left;
-  for (std::size_t phase = 0; phase < phases.size(); ++phase)
-    if (std::ssize(phases[phase].folded) > dimension && !loads_[phase].range.empty)
-      left.push_back(phase);
+  const int side = grid().side(dimension);
+  // The phases that leave the cuts to us, each with its axis.
+  std::vector<std::pair<int, int>> left;
+  for (int phase = 0; phase < std::ssize(phases_); ++phase)
+    for (const Fold& fold : plan_->phases[phase].folds) {
+      if (fold.dimension != dimension || load(phase).range.empty) continue;
+      if (fold.cyclic == 0 && fold.range.empty()) {
+        left.emplace_back(phase, fold.axis);
+        continue;
+      }
+      phases_[phase].placement.fold(
+          fold.axis, given_cuts(fold, symbols, load(phase).range.sides[fold.axis], side),
+          dimension);
+    }
   std::ranges::stable_sort(left, std::greater{},
-                           [&](std::size_t phase) { return loads_[phase].seconds; });
+                           [&](const auto& entry) { return load(entry.first).seconds; });
 
-  cuts_[dimension].resize(phases.size());
+  const auto range_of = [&](const auto& entry) {
+    return load(entry.first).range.sides[entry.second];
+  };
   while (!left.empty()) {
     const Range lead = range_of(left.front());
-    const auto others = std::stable_partition(left.begin(), left.end(), [&](std::size_t phase) {
-      return are_alike(lead, range_of(phase));
+    const auto others = std::stable_partition(left.begin(), left.end(), [&](const auto& entry) {
+      return are_alike(lead, range_of(entry));
     });
-    const std::vector<std::size_t> alike(left.begin(), others);
+    const std::vector alike(left.begin(), others);
     left.erase(left.begin(), others);
 
     Range range = kNoRange;
-    for (const std::size_t phase : alike) range = hull(range, range_of(phase));
-    const std::vector<long> cuts = balanced_cuts(range, grid_.side(dimension), [&](Range part) {
+    for (const auto& entry : alike) range = hull(range, range_of(entry));
+    const auto work = [&](Range part) {
       double seconds = 0;
-      for (const std::size_t phase : alike) {
+      for (const auto& [phase, axis] : alike) {
         Box slice;
-        slice.sides[phases[phase].folded[dimension]] = part;
-        seconds += measure(phases[phase], symbols, slice).seconds;
+        slice.sides[axis] = part;
+        seconds += measure(plan_->phases[phase], symbols, slice).seconds;
       }
       return seconds;
-    });
-    for (const std::size_t phase : alike) cuts_[dimension][phase] = cuts;
+    };
+    std::optional<Cuts> cuts =
+        shape_.cyclic > 0 ? Cuts(range, shape_.cyclic) : balanced_cuts(range, side, work);
+    is_uneven_ = is_uneven_ || (cuts && shape_.cyclic == 0);
+    if (!cuts) cuts = Cuts::even(range, side);
+    for (const auto& [phase, axis] : alike) phases_[phase].placement.fold(axis, *cuts, dimension);
   }
 }
 
-Box Folding::block(int phase, const Patch& ranks) const {
-  Box box;
-  for (const int dimension : {0, 1}) {
-    if (cuts_[dimension].empty() || cuts_[dimension][phase].empty()) {
-      box.empty = box.empty || ranks[dimension].lo > 0;
-      continue;
-    }
-    const std::vector<long>& cuts = cuts_[dimension][phase];
-    Range& side = box.sides[plan_->phases[phase].folded[dimension]];
-    side = {cuts[ranks[dimension].lo], cuts[ranks[dimension].hi + 1] - 1};
-    box.empty = box.empty || side.empty();
-  }
-  return box;
+std::vector<Box> Folding::blocks(int phase, int rank) const {
+  if (grid().size() == 1) return {Box{}};
+  std::vector<Box> boxes;
+  for (const Cell& cell : placement(phase).cells_of(rank))
+    boxes.push_back(placement(phase).block(cell));
+  return boxes;
 }
 
-Patch Folding::patch_of(int rank) const {
-  const long row = grid_.coordinate(rank, 0);
-  const long column = grid_.coordinate(rank, 1);
-  return {Range{row, row}, Range{column, column}};
-}
-
-Box Folding::block(int phase, int rank) const { return block(phase, patch_of(rank)); }
-
-std::vector<int> Folding::find_ranks(const std::function<bool(const Patch&)>& matches) const {
-  std::vector<int> ranks;
-  std::vector<Patch> open{{Range{0, grid_.rows - 1}, Range{0, grid_.columns - 1}}};
-  while (!open.empty()) {
-    const Patch patch = open.back();
-    open.pop_back();
-    if (!matches(patch)) continue;
-    const int longer = patch[0].size() >= patch[1].size() ? 0 : 1;
-    if (patch[longer].size() == 1) {
-      ranks.push_back(static_cast<int>(patch[0].lo * grid_.columns + patch[1].lo));
-      continue;
-    }
-    for (const long half : {0, 1}) {
-      open.push_back(patch);
-      open.back()[longer] = even_part(patch[longer], half, 2);
-    }
-  }
-  std::ranges::sort(ranks);
-  return ranks;
-}
-
-long Folding::steps(int phase, const Box& extent, int threads) const {
+long Folding::pipeline_steps(int phase, const Box& extent, int threads) const {
   const Phase& own = plan_->phases[phase];
   if (extent.empty || !own.stepped) return 0;
-  if (own.kind == Phase::Kind::Modular) return std::lcm(grid_.rows, grid_.columns);
-  if (grid_.size() == 1) return 1;
+  const std::vector<Placement::Axis>& axes = placement(phase).axes;
+  long waiting = 0;
+  bool is_cyclic = false;
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    waiting += placement(phase).period(axis) - 1;
+    is_cyclic = is_cyclic || axes[axis].cuts.count() > placement(phase).period(axis);
+  }
+  // Several blocks of one rank may feed one of another, and their steps would arrive out of order.
+  if (waiting == 0 || (is_cyclic && axes.size() > 1)) return 1;
   // Steps shorter than a tile lose its reuse; that pays only to get a few steps for each rank.
   const long length = extent.sides[*own.stepped].size();
-  const long tile = own.tile[*own.stepped] * (own.axes() == 2 ? threads : 1);
-  const long waiting = grid_.size() - 1;
+  const long tile = std::max(1L, own.tile[*own.stepped] * (own.axes() == 2 ? threads : 1));
   return std::min(length, std::clamp((length + tile - 1) / tile, kStepsPerRank * waiting,
                                      8 * kStepsPerRank * waiting));
 }
 
-Range Folding::step_range(int phase, const Box& extent, int rank, long step, long steps) const {
-  const Phase& own = plan_->phases[phase];
-  long index = step;
-  if (own.kind == Phase::Kind::Modular) {
-    index *= own.turn[0];
-    for (int dimension = 0; dimension + 1 < std::ssize(own.turn); ++dimension)
-      index += own.turn[dimension + 1] * grid_.coordinate(rank, dimension) *
-               (steps / grid_.side(dimension));
-  }
-  return even_part(extent.sides[own.stepped.value_or(0)], (index % steps + steps) % steps, steps);
+void Folding::place(int phase, Placement placement) {
+  phases_[phase].placement = std::move(placement);
 }
 
-bool aim(Symbols& symbols, const Folding& folding, int phase, const Elements& elements,
-         const Patch& from, const Patch& to, const Box& step) {
-  Box source = folding.block(phase, from);
-  for (int axis = 0; axis < 3; ++axis)
-    source.sides[axis] = intersection(source.sides[axis], step.sides[axis]);
-  const Box target =
-      elements.to ? folding.block(*elements.to, to) : Box{{}, to[0].lo > 0 || to[1].lo > 0};
-  symbols.set_block(Symbols::kBlock, source);
-  symbols.set_block(Symbols::kToBlock, target);
-  return !source.empty && !target.empty;
-}
-
-std::vector<int> find_partners(const Folding& folding, int phase, const std::vector<Elements>& list,
-                               Symbols symbols, int rank, bool is_sender, const Box& step) {
-  const Patch own = folding.patch_of(rank);
-  return folding.find_ranks([&](const Patch& other) {
-    return other != own && std::ranges::any_of(list, [&](const Elements& elements) {
-             return aim(symbols, folding, phase, elements, is_sender ? own : other,
-                        is_sender ? other : own, step) &&
-                    !bounding_box(elements.piece, symbols).empty;
-           });
-  });
+void Folding::place(int phase, const Turning& turning) {
+  phases_[phase].turning = std::make_shared<Turning>(turning);
+  place(phase, turning.work());
+  const std::vector<Operand>& operands = plan_->phases[phase].operands;
+  for (std::size_t at = 0; at < operands.size(); ++at)
+    place(operands[at].home, turning.home(operands[at], turning.turn().routes[at]));
 }
 
 }  // namespace toroid::plan

@@ -8,6 +8,12 @@
 namespace toroid::plan {
 namespace {
 
+std::vector<long> numbers_in(std::string_view text) {
+  std::vector<long> values;
+  for (const std::string_view part : split(text, ",")) values.push_back(to_number(part));
+  return values;
+}
+
 /// `keyword [subject] [flag | key=value]... [set]`
 class Line {
  public:
@@ -31,9 +37,14 @@ class Line {
   }
 
   [[nodiscard]] std::vector<long> numbers(const std::string& key) const {
-    std::vector<long> values;
-    for (const std::string_view part : split(text(key), ",")) values.push_back(to_number(part));
-    return values;
+    return numbers_in(text(key));
+  }
+
+  /// Rows end in ';'.
+  [[nodiscard]] Matrix matrix(const std::string& key) const {
+    Matrix rows;
+    for (const std::string_view row : split(text(key), ";")) rows.push_back(numbers_in(row));
+    return rows;
   }
 
   [[nodiscard]] long number(const std::string& key) const {
@@ -75,11 +86,39 @@ Phase parse_phase(const Line& line) {
   static const std::map<std::string_view, Phase::Kind> kinds{{"serial", Phase::Kind::Serial},
                                                              {"parallel", Phase::Kind::Parallel},
                                                              {"pipeline", Phase::Kind::Pipeline},
-                                                             {"modular", Phase::Kind::Modular}};
-  return {kinds.at(line.subject()),    static_cast<int>(line.number("kernel")),
-          line.numbers("tile"),        line.numbers("folded"),
-          line.position("stepped"),    line.numbers("turn"),
-          line.position("contiguous"), line.has("few_tiles")};
+                                                             {"modular", Phase::Kind::Modular},
+                                                             {"home", Phase::Kind::Home}};
+  return {kinds.at(line.subject()), static_cast<int>(line.number("kernel")),
+          line.numbers("tile"),     line.numbers("replicated"),
+          line.position("stepped"), line.position("contiguous"),
+          line.has("few_tiles")};
+}
+
+/// Each operand has `NAME=KIND` and `NAME.layout=PATTERN;MOVE`.
+void add_turn(Plan& plan, const Line& line) {
+  static const std::map<std::string_view, Route::Kind> kinds{{"shift", Route::Kind::Shift},
+                                                             {"broadcast", Route::Kind::Broadcast},
+                                                             {"reduce", Route::Kind::Reduce}};
+  Phase& phase = plan.phases.at(to_number(line.subject()));
+  Turn turn{
+      line.matrix("inverse"), {}, line.has("gathers"), line.has("square"), line.has("copies")};
+  for (const Operand& operand : phase.operands) {
+    const std::string& name = plan.arrays[operand.array].name;
+    const Matrix layout = line.matrix(name + ".layout");
+    turn.routes.push_back(
+        {kinds.at(line.text(name)), {layout.begin(), layout.end() - 1}, layout.back()});
+  }
+  phase.turns.push_back(turn);
+}
+
+/// A plan that is `like` an earlier one has the same phases, and turns of its own.
+Plan start_plan(const Region& region, const Line& line) {
+  const std::optional<int> like = line.position("like");
+  Plan plan = like ? region.plans.at(*like) : Plan{"", region.arguments, {}};
+  plan.strategy = line.subject();
+  plan.is_variant = like.has_value();
+  for (Phase& phase : plan.phases) phase.turns.clear();
+  return plan;
 }
 
 void add_to_phase(Plan& plan, const Line& line, const std::vector<std::string>& sizes) {
@@ -87,21 +126,36 @@ void add_to_phase(Plan& plan, const Line& line, const std::vector<std::string>& 
       {"holds", &Phase::holds}, {"entry", &Phase::entry},     {"exit", &Phase::exit},
       {"sends", &Phase::sends}, {"streams", &Phase::streams}, {"piece", &Phase::pieces}};
   Phase& phase = plan.phases.at(plan.phases.size() - 1);
-  if (line.keyword() == "moves") {
-    phase.moves.push_back(
-        {position_of(plan.arrays, line.subject()), static_cast<int>(line.number("along"))});
+  if (line.keyword() == "operand") {
+    phase.operands.push_back({position_of(plan.arrays, line.subject()),
+                              static_cast<int>(line.number("home")), line.numbers("axes"),
+                              line.has("result")});
+    return;
+  }
+  if (line.keyword() == "anchor") {
+    phase.anchors.push_back({position_of(plan.arrays, line.subject()), line.numbers("axes"),
+                             line.has("read"), line.has("written")});
+    return;
+  }
+  if (line.keyword() == "fold") {
+    phase.folds.push_back({static_cast<int>(to_number(line.subject())),
+                           static_cast<int>(line.number("dimension")), line.number("cyclic")});
     return;
   }
   const Piece piece = parse_piece(line.set(), sizes);
   if (line.keyword() == "work")
-    phase.work.push_back({line.number("picoseconds"), line.number("bytes"), piece});
+    phase.work.push_back(
+        {line.number("picoseconds"), line.number("bytes"), line.number("pace"), piece});
   else if (line.keyword() == "extent")
     phase.extent.push_back(piece);
+  else if (line.keyword() == "range")
+    phase.folds.at(phase.folds.size() - 1).range.push_back(piece);
   else if (line.keyword() == "times")
     phase.times.push_back(piece);
   else
     (phase.*lists.at(line.keyword()))
-        .push_back({position_of(plan.arrays, line.subject()), line.position("to"), piece});
+        .push_back(
+            {position_of(plan.arrays, line.subject()), static_cast<int>(line.number("to")), piece});
 }
 
 }  // namespace
@@ -125,7 +179,9 @@ Region parse_region(std::span<const std::string_view> lines) {
       (keyword == "touches" ? array.touches : array.valid)
           .push_back(parse_piece(line.set(), region.sizes));
     } else if (keyword == "plan") {
-      region.plans.push_back({std::string(line.subject()), region.arguments, {}});
+      region.plans.push_back(start_plan(region, line));
+    } else if (keyword == "turn") {
+      add_turn(region.plans.at(region.plans.size() - 1), line);
     } else if (keyword == "phase") {
       region.plans.at(region.plans.size() - 1).phases.push_back(parse_phase(line));
     } else {

@@ -4,12 +4,16 @@
 // translator can run the same folding and cost model for --explain. docs/architecture.md has the
 // format.
 
+#include <algorithm>
 #include <optional>
 #include <span>
 
 #include "plan/set.h"
 
 namespace toroid::plan {
+
+/// The TOROID_INTERFACE that the translator writes for.
+constexpr int kInterface = 2;
 
 /// The union of its pieces, which may overlap.
 using Set = std::vector<Piece>;
@@ -39,49 +43,110 @@ struct Array {
   [[nodiscard]] bool is_value() const {
     return strides.empty() && !written && !temporary && !piece_of;
   }
+  /// Whether it is an argument that entry and exit move.
+  [[nodiscard]] bool is_array_argument() const { return !is_value() && !temporary && !piece_of; }
 };
 
 struct Elements {
   int array = 0;
-  /// The phase whose block receives them; none for rank 0.
-  std::optional<int> to;
+  /// The phase whose block receives them, if they go to one.
+  int to = 0;
   Piece piece;
 };
 
 struct Work {
   long picoseconds = 0;
   long bytes = 0;
+  /// 0 for scalar code, 1 for vector loops and 2 for register tiles.
+  long pace = 0;
   /// The axes and then the counters of a statement's instances.
   Piece instances;
 };
 
-/// An array whose pieces travel along one dimension of the grid.
-struct Move {
+/// An axis that is cut up along one dimension of the grid.
+struct Fold {
+  int axis = 0;
+  int dimension = 0;
+  /// If not 0, blocks of this size are dealt out in turn.
+  long cyclic = 0;
+  /// If given, the blocks divide these points evenly, whatever their work.
+  Set range;
+};
+
+/// An array of a modular phase that travels in pieces.
+struct Operand {
   int array = 0;
-  int along = 0;
+  /// The phase that stands for the place where the pieces start.
+  int home = 0;
+  /// The axes that select a piece.
+  std::vector<long> axes;
+  bool is_result = false;
+};
+
+using Matrix = std::vector<std::vector<long>>;
+
+/// How the pieces of one operand travel.
+struct Route {
+  enum class Kind : std::uint8_t {
+    Shift,      ///< By `move` in each step, which may be not at all.
+    Broadcast,  ///< To all ranks in the direction of `move`.
+    Reduce,     ///< Each layer has a partial result, and the first gets their total.
+  };
+  Kind kind = Kind::Shift;
+  /// Piece y starts at position `pattern y`.
+  Matrix pattern;
+  std::vector<long> move;
+
+  /// The first dimension of the grid along which it moves.
+  [[nodiscard]] int dimension() const {
+    return static_cast<int>(std::ranges::find_if(move, std::identity{}) - move.begin());
+  }
+};
+
+/// A modular mapping: in step t, the rank at x computes block `inverse (t, x)` of the axes.
+struct Turn {
+  Matrix inverse;
+  /// For each operand.
+  std::vector<Route> routes;
+  /// Broadcasts bring all pieces at once.
+  bool gathers = false;
+  bool needs_square = false;
+  /// Only operands move, each along one dimension, so there may be several copies of them.
+  bool allows_copies = false;
+};
+
+/// An array whose subscripts are a phase's axes, so that the two can share a layout.
+struct Anchor {
+  int array = 0;
+  /// For each subscript, its axis or -1.
+  std::vector<long> axes;
+  bool is_read = false;
+  bool is_written = false;
 };
 
 struct Phase {
-  enum class Kind : std::uint8_t { Serial, Parallel, Pipeline, Modular };
+  enum class Kind : std::uint8_t { Serial, Parallel, Pipeline, Modular, Home };
   Kind kind = Kind::Serial;
   int kernel = 0;
   /// The largest side of a tile along each axis; 0 is no limit.
   std::vector<long> tile;
-  /// The axis on each dimension of the grid.
-  std::vector<long> folded;
+  /// Dimensions of the grid along which every rank does the same work.
+  std::vector<long> replicated;
   std::optional<int> stepped;
-  /// The rotating axis's block is this times (step, row, column), on the virtual torus.
-  std::vector<long> turn;
   std::optional<int> contiguous;
   bool few_tiles = false;
 
+  std::vector<Fold> folds;
+  std::vector<Anchor> anchors;
   std::vector<Work> work;
   /// The points of the axes that have instances at the current time, and the times that have any.
   Set extent;
   Set times;
   /// As in transfers/transfers.h.
   std::vector<Elements> holds, entry, exit, sends, streams, pieces;
-  std::vector<Move> moves;
+  std::vector<Operand> operands;
+  /// The mappings to choose from.
+  std::vector<Turn> turns;
 
   [[nodiscard]] int axes() const { return static_cast<int>(tile.size()); }
 };
@@ -91,6 +156,8 @@ struct Plan {
   /// The region's arguments, then the plan's own.
   std::vector<Array> arrays;
   std::vector<Phase> phases;
+  /// It differs from an earlier plan only in its turns, so on one rank it is the same.
+  bool is_variant = false;
 };
 
 struct Region {

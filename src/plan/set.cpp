@@ -15,9 +15,8 @@ Wide known_part(const Constraint& constraint, const Symbols& symbols) {
 }
 
 bool conditions_hold(const Piece& piece, const Symbols& symbols) {
-  return std::ranges::all_of(piece.conditions, [&](const Constraint& condition) {
-    return known_part(condition, symbols) >= 0;
-  });
+  return std::ranges::all_of(
+      piece.conditions, [&](const Constraint& condition) { return is_met(condition, symbols); });
 }
 
 long floor_divide(Wide value, long divisor) {
@@ -49,9 +48,10 @@ Range range_within(const Piece& piece, std::size_t level, const Symbols& symbols
 }
 
 void scan(const Piece& piece, std::size_t level, const Symbols& symbols, Ranges& outer,
-          const std::function<void(const long*, long)>& visit) {
-  const Range range =
-      level < piece.bounds.size() ? range_at(piece, level, symbols, outer) : Range{0, 0};
+          const Box& within, const RunVisitor& visit) {
+  const Range range = level < piece.bounds.size()
+                          ? range_within(piece, level, symbols, outer, within)
+                          : Range{0, 0};
   if (range.empty()) return;
   if (level + (piece.dimensions() > 0 ? 1 : 0) == piece.bounds.size()) {
     outer[level] = range;
@@ -62,7 +62,7 @@ void scan(const Piece& piece, std::size_t level, const Symbols& symbols, Ranges&
   }
   for (long value = range.lo; value <= range.hi; ++value) {
     outer[level] = {value, value};
-    scan(piece, level + 1, symbols, outer, visit);
+    scan(piece, level + 1, symbols, outer, within, visit);
   }
 }
 
@@ -112,6 +112,13 @@ double Box::volume(int dimensions) const {
   return points;
 }
 
+Box intersection(const Box& left, const Box& right) {
+  Box both{{}, left.empty || right.empty};
+  for (std::size_t at = 0; at < both.sides.size(); ++at)
+    both.empty |= (both.sides[at] = intersection(left.sides[at], right.sides[at])).empty();
+  return both;
+}
+
 Box hull(const Box& left, const Box& right) {
   if (left.empty || right.empty) return left.empty ? right : left;
   Box both;
@@ -140,10 +147,28 @@ Box bounding_box(const Piece& piece, const Symbols& symbols, const Box& within) 
   return box;
 }
 
-void for_each_run(const Piece& piece, const Symbols& symbols,
-                  const std::function<void(const long*, long)>& visit) {
+void for_each_run(const Piece& piece, const Symbols& symbols, const RunVisitor& visit,
+                  const Box& within) {
   Ranges outer;
-  if (conditions_hold(piece, symbols)) scan(piece, 0, symbols, outer, visit);
+  if (!within.empty && conditions_hold(piece, symbols))
+    scan(piece, 0, symbols, outer, within, visit);
+}
+
+bool mentions(const Constraint& constraint, int first, int end) {
+  return std::ranges::any_of(constraint.symbols, [&](const Term& term) {
+    return first <= term.position && term.position < end;
+  });
+}
+
+bool is_bounded_by(const Piece& piece, int first, int end) {
+  return std::ranges::any_of(piece.bounds, [&](const std::vector<Constraint>& bounds) {
+    return std::ranges::any_of(
+        bounds, [&](const Constraint& bound) { return mentions(bound, first, end); });
+  });
+}
+
+bool is_met(const Constraint& condition, const Symbols& symbols) {
+  return known_part(condition, symbols) >= 0;
 }
 
 double estimate_volume(const Piece& piece, const Symbols& symbols, const Box& within) {

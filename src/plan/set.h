@@ -37,9 +37,11 @@ struct Box {
   bool empty = false;
 
   [[nodiscard]] double volume(int dimensions) const;
+  friend bool operator==(const Box&, const Box&) = default;
 };
 
 constexpr Box kNoBox{{}, true};
+Box intersection(const Box& left, const Box& right);
 Box hull(const Box& left, const Box& right);
 
 /// The values of the symbols: sizes, t0..., lo0, hi0..., to_lo0, to_hi0...
@@ -48,6 +50,7 @@ class Symbols {
   static constexpr int kTime = 64;
   static constexpr int kBlock = kTime + 12;
   static constexpr int kToBlock = kBlock + 6;
+  static constexpr int kEnd = kToBlock + 6;
 
   long& operator[](int slot) { return values_[slot]; }
   const long& operator[](int slot) const { return values_[slot]; }
@@ -56,7 +59,7 @@ class Symbols {
   void set_block(int first, const Box& block);
 
  private:
-  std::array<long, kToBlock + 6> values_{};
+  std::array<long, kEnd> values_{};
 };
 
 struct Term {
@@ -90,10 +93,21 @@ Piece parse_piece(std::string_view text, const std::vector<std::string>& size_na
 /// none.
 Box bounding_box(const Piece& piece, const Symbols& symbols, const Box& within = {});
 
-/// Visits each run of points that differ only in the last coordinate, with its first point and its
-/// length.
-void for_each_run(const Piece& piece, const Symbols& symbols,
-                  const std::function<void(const long*, long)>& visit);
+/// Gets the first of some points that differ only in the last coordinate, and their number.
+using RunVisitor = std::function<void(const long*, long)>;
+
+/// Visits each run of the points of `piece` that lie in `within`.
+void for_each_run(const Piece& piece, const Symbols& symbols, const RunVisitor& visit,
+                  const Box& within = {});
+
+/// Whether `constraint` involves one of the symbols [first, end).
+bool mentions(const Constraint& constraint, int first, int end);
+
+/// Whether one of the bounds of the coordinates does.
+bool is_bounded_by(const Piece& piece, int first, int end);
+
+/// Whether a constraint on the symbols alone is met.
+bool is_met(const Constraint& condition, const Symbols& symbols);
 
 /// About the number of points in `within`, from a few samples. Exact for a box.
 double estimate_volume(const Piece& piece, const Symbols& symbols, const Box& within = {});

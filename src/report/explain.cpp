@@ -2,7 +2,7 @@
 
 #include <llvm/Support/FormatVariadic.h>
 
-#include "cost/model.h"
+#include "cost/choices.h"
 #include "emit/code.h"
 #include "report/describe.h"
 
@@ -31,14 +31,14 @@ void explain_costs(llvm::raw_ostream& out, const Scop& scop, const std::vector<s
       out << llvm::formatv(
           "    {0,-9} on {1,2} x {2,-2}: {3} = {4} computing + {5} exchanges + {6} entry and "
           "exit\n",
-          region.plans[choice.plan].strategy, choice.grid.rows, choice.grid.columns,
+          region.plans[choice.plan].strategy, choice.shape.grid.rows, choice.shape.grid.columns,
           duration(choice.estimate.seconds()), duration(choice.estimate.compute_seconds),
           duration(choice.estimate.exchange_seconds), duration(choice.estimate.entry_exit_seconds));
     const cost::Choice best =
         cost::rank_choices(region, sizes, machine, cost::Policy::Auto).front();
     out << llvm::formatv("    choice with {0} rank{1} of one thread: {2} on {3} x {4}\n", ranks,
-                         ranks == 1 ? "" : "s", region.plans[best.plan].strategy, best.grid.rows,
-                         best.grid.columns);
+                         ranks == 1 ? "" : "s", region.plans[best.plan].strategy,
+                         best.shape.grid.rows, best.shape.grid.columns);
   }
 }
 

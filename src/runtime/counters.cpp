@@ -15,6 +15,16 @@ void Counters::add(const Counters& call) {
   wait_nanoseconds += call.wait_nanoseconds;
 }
 
+void Counters::hold(long bytes) {
+  held_bytes += bytes;
+  peak_bytes = std::max(peak_bytes, held_bytes);
+}
+
+void Counters::count_sends(long receivers, std::size_t bytes) {
+  messages_sent += receivers;
+  bytes_sent += receivers * static_cast<long>(bytes);
+}
+
 // The runtime has no JSON library, so that it builds on any cluster. The only text that is not
 // ours, the file's name, comes from the translator already quoted.
 std::string to_json(const std::vector<RegionStats>& regions) {
@@ -26,7 +36,11 @@ std::string to_json(const std::vector<RegionStats>& regions) {
         << R"(, "line": )" << region.line << R"(, "strategy": ")" << region.strategy
         << R"(", "grid": ")" << region.grid << R"(", "calls": )" << region.calls
         << R"(, "distributed_calls": )" << region.distributed_calls << R"(, "fallback_calls": )"
-        << region.fallback_calls << R"(, "ranks": [)";
+        << region.fallback_calls << R"(, "seconds": )" << region.seconds
+        << R"(, "predicted_seconds": )" << region.predicted_seconds << R"(, "sizes": {)";
+    for (const auto& size : region.sizes)
+      out << (&size == region.sizes.data() ? "\"" : ", \"") << size.first << "\": " << size.second;
+    out << R"(}, "ranks": [)";
     for (const Counters& rank : region.ranks)
       out << (&rank == region.ranks.data() ? "\n" : ",\n") << R"(    {"entry_bytes": )"
           << rank.entry_bytes << R"(, "exit_bytes": )" << rank.exit_bytes

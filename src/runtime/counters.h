@@ -16,7 +16,14 @@ struct Counters {
   long compute_nanoseconds = 0;
   long wait_nanoseconds = 0;
 
+  /// Of `peak_bytes`, what the rank has now.
+  long held_bytes = 0;
+
   void add(const Counters& call);
+  /// Counts `bytes` more of the rank's memory towards its peak.
+  void hold(long bytes);
+  /// Of array data between entry and exit: the same `bytes` to each of `receivers`.
+  void count_sends(long receivers, std::size_t bytes);
 };
 
 struct RegionStats {
@@ -29,6 +36,11 @@ struct RegionStats {
   long distributed_calls = 0;
   /// Calls in which a guard failed, so that the original loops ran.
   long fallback_calls = 0;
+  /// Of the last call, by name.
+  std::vector<std::pair<std::string, long>> sizes;
+  /// Of all calls on rank 0's clock, and by the cost model.
+  double seconds = 0;
+  double predicted_seconds = 0;
   std::vector<Counters> ranks;
 };
 

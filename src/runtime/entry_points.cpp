@@ -25,16 +25,17 @@ auto or_fail(const Action& action) {
   }
 }
 
-Counters run_alone(const toroid_region* region, const plan::Region& plans, const Decision& decision,
+Counters run_alone(const toroid_region* region, const Decision& decision,
                    const plan::Symbols& sizes, std::vector<Storage>& storage) {
   const Job& job = Job::get();
   const Call call{.region = region,
                   .plan_index = decision.plan,
-                  .plan = &plans.plans[decision.plan],
+
                   .folding = &decision.folding,
                   .threads = job.is_forked() ? 1 : job.machine().threads_alone,
                   .is_timed = !job.settings().stats_path.empty()};
-  toroid_rank rank(call, 0, sizes, storage);
+  RootHome home;
+  toroid_rank rank(call, home, sizes, storage);
   rank.run();
   return rank.counters();
 }
@@ -47,7 +48,7 @@ std::optional<std::vector<Counters>> try_together(toroid_region* region, const D
   Job& job = Job::get();
   const RegionState& state = RegionState::of(region);
   if (decision.folding.grid().size() == 1)
-    return std::vector{run_alone(region, state.plans(), decision, preparation.sizes, storage)};
+    return std::vector{run_alone(region, decision, preparation.sizes, storage)};
   if (job.is_forked() || !state.address()) return {};
   const std::unique_lock lock(job.ranks_mutex(), std::try_to_lock);
   if (!lock || job.world() == MPI_COMM_NULL) return {};
@@ -64,6 +65,7 @@ std::optional<std::vector<Counters>> try_together(toroid_region* region, const D
 bool run_region(toroid_region* region, const long* sizes, const toroid_argument* arguments) {
   RegionState& state = RegionState::of(region);
   const bool keeps_stats = !Job::get().settings().stats_path.empty();
+  const long start = keeps_stats ? now_nanoseconds() : 0;
   const std::shared_ptr<const Preparation> preparation = state.prepare(sizes);
   std::vector<Storage> storage(state.plans().arguments.size());
   if (!preparation->alone || !view_arguments(state.plans(), preparation->sizes,
@@ -79,11 +81,11 @@ bool run_region(toroid_region* region, const long* sizes, const toroid_argument*
                                 : std::nullopt) {
     if (keeps_stats) state.record(&*together, true, *counters);
   } else {
-    const Counters own =
-        run_alone(region, state.plans(), *preparation->alone, preparation->sizes, storage);
+    const Counters own = run_alone(region, *preparation->alone, preparation->sizes, storage);
     if (keeps_stats) state.record(&*preparation->alone, false, {own});
   }
   for (const StandIn& stand_in : stand_ins) stand_in.write_back();
+  if (keeps_stats) state.record_time(sizes, start);
   return true;
 }
 

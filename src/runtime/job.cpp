@@ -29,10 +29,18 @@ std::size_t module_key(const char* path) {
   return std::hash<std::string>{}(std::filesystem::path(path).filename());
 }
 
-/// The number of ranks on this host that may run on the same cores as this one.
-int ranks_sharing_cores(MPI_Comm world) {
+/// The launcher of another MPI library starts each process as a job of its own.
+void check_launcher(int ranks) {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"})
+    if (const char* size = std::getenv(name); size != nullptr && ranks == 1 && std::atoi(size) > 1)
+      fail("the launcher is not that of the MPI library which toroid's runtime was built with");
+}
+
+}  // namespace
+
+cost::Machine shared_machine(cost::Machine machine, const Network& network) {
   MPI_Comm host = MPI_COMM_NULL;
-  MPI_Comm_split_type(world, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+  MPI_Comm_split_type(network.all(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
   int count = 0;
   MPI_Comm_size(host, &count);
   cpu_set_t own{};
@@ -40,13 +48,20 @@ int ranks_sharing_cores(MPI_Comm world) {
   std::vector<cpu_set_t> all(count);
   MPI_Allgather(&own, sizeof own, MPI_BYTE, all.data(), sizeof own, MPI_BYTE, host);
   MPI_Comm_free(&host);
-  return static_cast<int>(std::ranges::count_if(all, [&](cpu_set_t& other) {
-    CPU_AND(&other, &other, &own);
-    return CPU_COUNT(&other) > 0;
-  }));
-}
+  const int sharing =
+      std::max(1, static_cast<int>(std::ranges::count_if(all, [&](cpu_set_t& other) {
+                 CPU_AND(&other, &other, &own);
+                 return CPU_COUNT(&other) > 0;
+               })));
 
-}  // namespace
+  const int cores = omp_get_num_procs();
+  machine.ranks = network.size();
+  if (std::getenv("OMP_NUM_THREADS") == nullptr) machine.threads = std::max(1, cores / sharing);
+  machine.crowding = static_cast<double>(sharing) * machine.threads / cores;
+  machine.memory_bytes =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) / count;
+  return machine;
+}
 
 void fail(const std::string& message) {
   std::fprintf(stderr, "toroid: error: %s\n", message.c_str());
@@ -82,23 +97,10 @@ void Job::start_mpi() {
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
   if (provided < MPI_THREAD_SERIALIZED) fail("the MPI library lacks MPI_THREAD_SERIALIZED");
   setenv(kInsideJob, "1", 1);
-  MPI_Comm_dup(MPI_COMM_WORLD, &world_);
-  MPI_Comm_rank(world_, &rank_);
-  MPI_Comm_size(world_, &machine_.ranks);
-
-  const int sharing = std::max(1, ranks_sharing_cores(world_));
-  const int cores = omp_get_num_procs();
-  if (std::getenv("OMP_NUM_THREADS") == nullptr) machine_.threads = std::max(1, cores / sharing);
-  machine_.crowding = static_cast<double>(sharing) * machine_.threads / cores;
-}
-
-MPI_Comm Job::grid(plan::Grid shape) {
-  const auto [entry, is_new] = grids_.try_emplace({shape.rows, shape.columns}, MPI_COMM_NULL);
-  const std::array sides{shape.rows, shape.columns};
-  const std::array periodic{1, 1};
-  if (is_new)
-    MPI_Cart_create(world_, 2, sides.data(), periodic.data(), /*reorder=*/0, &entry->second);
-  return entry->second;
+  network_ = std::make_unique<Network>(MPI_COMM_WORLD);
+  check_launcher(network_->size());
+  rank_ = network_->rank();
+  machine_ = shared_machine(machine_, *network_);
 }
 
 std::optional<RegionAddress> Job::address_of(const toroid_region* region) const {
@@ -123,10 +125,8 @@ toroid_region* Job::region_at(const RegionAddress& address) const {
 }
 
 void Job::stop() {
-  if (world_ == MPI_COMM_NULL) return;
-  for (auto& [shape, communicator] : grids_)
-    if (communicator != MPI_COMM_NULL) MPI_Comm_free(&communicator);
-  MPI_Comm_free(&world_);
+  if (!network_) return;
+  network_.reset();
   MPI_Finalize();
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 
+#include "runtime/network.h"
 #include "runtime/settings.h"
 #include "toroid/runtime.h"
 
@@ -20,6 +21,9 @@ struct RegionAddress {
   unsigned long identifier = 0;
 };
 
+/// `machine`, with the ranks of `network` and this one's share of its host. Collective.
+cost::Machine shared_machine(cost::Machine machine, const Network& network);
+
 /// This process's place among the ranks. MPI starts only under a launcher such as mpirun.
 class Job {
  public:
@@ -29,16 +33,15 @@ class Job {
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const cost::Machine& machine() const { return machine_; }
-  [[nodiscard]] MPI_Comm world() const { return world_; }
+  [[nodiscard]] MPI_Comm world() const { return network_ ? network_->all() : MPI_COMM_NULL; }
+  /// Null without MPI.
+  Network* network() { return network_.get(); }
 
   /// A child of fork has neither the other ranks nor the threads.
   [[nodiscard]] bool is_forked() const { return is_forked_; }
 
   /// Whoever holds it may use the other ranks.
   std::mutex& ranks_mutex() { return ranks_mutex_; }
-
-  /// The periodic grid of the first ranks; null on the others. Collective over the world.
-  MPI_Comm grid(plan::Grid shape);
 
   /// Nothing for a region that the other ranks lack, because it was loaded after the start.
   [[nodiscard]] std::optional<RegionAddress> address_of(const toroid_region* region) const;
@@ -52,12 +55,12 @@ class Job {
   void start_mpi();
 
   int rank_ = 0;
-  MPI_Comm world_ = MPI_COMM_NULL;
+  std::unique_ptr<Network> network_;
   Settings settings_;
   cost::Machine machine_;
   bool is_forked_ = false;
   std::mutex ranks_mutex_;
-  std::map<std::pair<int, int>, MPI_Comm> grids_;
+
   /// The load address of each module that was there at the start, by a hash of its name.
   std::map<std::size_t, char*> modules_;
 };

@@ -20,8 +20,7 @@ constexpr std::size_t kVectorBytes = 64;
 constexpr std::size_t kHugePage = std::size_t{2} << 20;
 /// A virtual machine often lacks backing for free huge pages, which a short call cannot earn back.
 constexpr std::size_t kHugePagesFrom = std::size_t{6} << 20;
-/// Smaller buffers come from malloc.
-constexpr std::size_t kPooledBytes = std::size_t{256} << 10;
+constexpr std::size_t kPage = 4096;
 
 std::size_t round_up(std::size_t bytes, std::size_t unit) {
   return (bytes + unit - 1) / unit * unit;
@@ -29,7 +28,7 @@ std::size_t round_up(std::size_t bytes, std::size_t unit) {
 
 struct Pool {
   std::mutex mutex;
-  std::multimap<std::size_t, char*> unused;
+  std::map<Buffer::Use, std::multimap<std::size_t, char*>> unused;
 };
 
 /// Never destroyed: threads give their scratch memory back as late as the end of the process.
@@ -50,14 +49,14 @@ char* map_pages(std::size_t bytes) {
   const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(start) % kHugePage;
   if (skipped > 0) munmap(start, skipped);
   munmap(start + skipped + bytes, kHugePage - skipped);
-  if (bytes >= kHugePagesFrom) madvise(start + skipped, bytes, MADV_HUGEPAGE);
+
   return start + skipped;
 }
 
 /// Reuses a buffer of up to twice the size. Otherwise the smaller ones have been outgrown, and go.
-char* take_pages(std::size_t& bytes, std::size_t wanted) {
+char* take_pages(std::size_t& bytes, std::size_t wanted, Buffer::Use use) {
   const std::scoped_lock lock(pool().mutex);
-  auto& unused = pool().unused;
+  auto& unused = pool().unused[use];
   if (const auto fitting = unused.lower_bound(bytes);
       fitting != unused.end() && fitting->first <= 2 * bytes) {
     bytes = fitting->first;
@@ -68,22 +67,26 @@ char* take_pages(std::size_t& bytes, std::size_t wanted) {
     freed += unused.begin()->first;
   }
   char* const pages = map_pages(bytes);
-  // One call is cheaper than a fault for each small page.
-  if (bytes < kHugePagesFrom) madvise(pages, wanted, MADV_POPULATE_WRITE);
+  if (use == Buffer::Use::Sparse)
+    madvise(pages, bytes, MADV_NOHUGEPAGE);
+  else if (bytes >= kHugePagesFrom)
+    madvise(pages, bytes, MADV_HUGEPAGE);
+  else  // One call is cheaper than a fault for each small page.
+    madvise(pages, wanted, MADV_POPULATE_WRITE);
   return pages;
 }
 
 }  // namespace
 
-Buffer::Buffer(std::size_t bytes) {
+Buffer::Buffer(std::size_t bytes, Use use) {
   const int error = errno;
   const std::size_t wanted = bytes;
   const bool is_pooled = bytes >= kPooledBytes;
   bytes = round_up(std::max<std::size_t>(bytes, 1), is_pooled ? kHugePage : kVectorBytes);
-  char* memory = is_pooled ? take_pages(bytes, wanted)
+  char* memory = is_pooled ? take_pages(bytes, wanted, use)
                            : static_cast<char*>(std::aligned_alloc(kVectorBytes, bytes));
   if (memory == nullptr) throw std::bad_alloc();
-  memory_ = {memory, Release{bytes}};
+  memory_ = {memory, Release{bytes, use}};
   errno = error;
 }
 
@@ -93,7 +96,7 @@ void Buffer::Release::operator()(char* memory) const {
     return;
   }
   const std::scoped_lock lock(pool().mutex);
-  pool().unused.emplace(bytes, memory);
+  pool().unused[use].emplace(bytes, memory);
 }
 
 void expect_writes(char* begin, char* end) {
@@ -102,6 +105,19 @@ void expect_writes(char* begin, char* end) {
   const int error = errno;
   madvise(begin, (end - begin) / kHugePage * kHugePage, MADV_HUGEPAGE);
   errno = error;
+}
+
+std::size_t claim_pages(const std::vector<Segment>& used) {
+  std::vector<Segment> spans;
+  for (const Segment& segment : used) {
+    char* const begin = segment.address - reinterpret_cast<std::uintptr_t>(segment.address) % kPage;
+    if (spans.empty() || begin > spans.back().address + spans.back().bytes)
+      spans.push_back({begin, 0});
+    spans.back().bytes = round_up(segment.address + segment.bytes - spans.back().address, kPage);
+  }
+  for (const Segment& span : spans)
+    if (span.bytes >= kHugePagesFrom) expect_writes(span.address, span.address + span.bytes);
+  return total_bytes(spans);
 }
 
 }  // namespace toroid::runtime

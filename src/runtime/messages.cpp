@@ -9,10 +9,9 @@
 namespace toroid::runtime {
 namespace {
 
-/// Entry and exit come in chunks that stay in the cache between packing and sending. Other
-/// transfers are one message, up to a size that still bounds the buffers.
+/// Entry and exit come in chunks that stay in the cache between packing and sending.
 constexpr std::size_t kBorderChunk = std::size_t{512} << 10;
-constexpr std::size_t kInnerChunk = std::size_t{64} << 20;
+
 constexpr std::size_t kChunksInFlight = 4;
 
 constexpr long kLongestSleep = 250'000;
@@ -40,55 +39,43 @@ void wait_for(MPI_Request& request, long patience_nanoseconds) {
 }
 
 void Courier::send(int peer, Purpose purpose, std::vector<Segment> segments) {
-  start({peer, purpose, true, std::move(segments)});
+  start({peer, purpose, true, Chunks(std::move(segments))});
 }
 
 void Courier::receive(int peer, Purpose purpose, std::vector<Segment> segments) {
-  start({peer, purpose, false, std::move(segments)});
+  start({peer, purpose, false, Chunks(std::move(segments))});
+}
+
+void Courier::send_copy(int peer, Purpose purpose, const std::vector<Segment>& segments) {
+  if (segments.empty()) return;
+  auto copy = std::make_unique<Envelope>(segments, *counters_, /*always_copies=*/true);
+  copy->pack();
+  const Segment whole{copy->data(), copy->bytes()};
+  start({peer, purpose, true, Chunks({whole}), {}, std::move(copy)});
 }
 
 void Courier::start(Transfer transfer) {
-  if (transfer.segments.empty()) return;
+  if (transfer.left.empty()) return;
   transfers_.push_back(std::move(transfer));
   advance();
 }
 
-void Courier::hold(long bytes) {
-  held_bytes_ += bytes;
-  counters_->peak_bytes = std::max(counters_->peak_bytes, held_bytes_);
-}
-
 void Courier::post(Transfer& transfer) {
   const bool is_border = transfer.purpose == Purpose::Entry || transfer.purpose == Purpose::Exit;
-  const std::size_t limit = is_border ? kBorderChunk : kInnerChunk;
-  Chunk& chunk = transfer.chunks.emplace_back();
-  while (chunk.bytes < limit && transfer.next < transfer.segments.size()) {
-    Segment& rest = transfer.segments[transfer.next];
-    const std::size_t bytes = std::min(rest.bytes, limit - chunk.bytes);
-    chunk.segments.push_back({rest.address, bytes});
-    chunk.bytes += bytes;
-    rest = {rest.address + bytes, rest.bytes - bytes};
-    if (rest.bytes == 0) ++transfer.next;
-  }
-
-  char* data = chunk.segments.front().address;
-  const auto count = static_cast<int>(chunk.bytes);
-  if (chunk.segments.size() > 1) {
-    chunk.staging = Buffer(chunk.bytes);
-    hold(count);
-    data = chunk.staging.data();
-    if (transfer.is_send) copy_segments({{data, chunk.bytes}}, chunk.segments);
-  }
+  Chunk& chunk = transfer.posted.emplace_back(
+      transfer.left.take(is_border ? kBorderChunk : kInnerChunk), *counters_);
+  const Envelope& envelope = chunk.envelope;
+  const auto count = static_cast<int>(envelope.bytes());
   const int tag = static_cast<int>(transfer.purpose);
   if (!transfer.is_send) {
-    MPI_Irecv(data, count, MPI_BYTE, transfer.peer, tag, communicator_, &chunk.request);
+    MPI_Irecv(envelope.data(), count, MPI_BYTE, transfer.peer, tag, communicator_, &chunk.request);
     if (transfer.purpose == Purpose::Entry) counters_->entry_bytes += count;
     return;
   }
-  MPI_Isend(data, count, MPI_BYTE, transfer.peer, tag, communicator_, &chunk.request);
+  envelope.pack();
+  MPI_Isend(envelope.data(), count, MPI_BYTE, transfer.peer, tag, communicator_, &chunk.request);
   if (transfer.purpose == Purpose::Exit) counters_->exit_bytes += count;
-  counters_->messages_sent += is_border ? 0 : 1;
-  counters_->bytes_sent += is_border ? 0 : count;
+  if (!is_border) counters_->count_sends(1, envelope.bytes());
 }
 
 /// Returns whether a chunk arrived or left.
@@ -98,23 +85,21 @@ bool Courier::advance() {
   std::set<std::tuple<int, Purpose, bool>> blocked;
   for (Transfer& transfer : transfers_) {
     const std::tuple channel(transfer.peer, transfer.purpose, transfer.is_send);
-    const auto has_more = [&] { return transfer.next < transfer.segments.size(); };
-    while (has_more() && transfer.chunks.size() < kChunksInFlight && !blocked.contains(channel))
+    while (!transfer.left.empty() && transfer.posted.size() < kChunksInFlight &&
+           !blocked.contains(channel))
       post(transfer);
-    if (has_more()) blocked.insert(channel);
+    if (!transfer.left.empty()) blocked.insert(channel);
 
-    for (int is_done = 0; !transfer.chunks.empty(); transfer.chunks.pop_front()) {
-      Chunk& chunk = transfer.chunks.front();
+    for (int is_done = 0; !transfer.posted.empty(); transfer.posted.pop_front()) {
+      Chunk& chunk = transfer.posted.front();
       MPI_Test(&chunk.request, &is_done, MPI_STATUS_IGNORE);
       if (is_done == 0) break;
       progressed = true;
-      if (chunk.staging.size() == 0) continue;
-      if (!transfer.is_send) copy_segments(chunk.segments, {{chunk.staging.data(), chunk.bytes}});
-      hold(-static_cast<long>(chunk.bytes));
+      if (!transfer.is_send) chunk.envelope.unpack();
     }
   }
   std::erase_if(transfers_, [](const Transfer& transfer) {
-    return transfer.chunks.empty() && transfer.next == transfer.segments.size();
+    return transfer.posted.empty() && transfer.left.empty();
   });
   return progressed;
 }
@@ -133,6 +118,10 @@ void Courier::wait(const std::function<bool()>& is_done) {
 
 void Courier::finish_receives() {
   wait([&] { return std::ranges::all_of(transfers_, &Transfer::is_send); });
+}
+
+void Courier::finish(Purpose purpose) {
+  wait([&] { return std::ranges::count(transfers_, purpose, &Transfer::purpose) == 0; });
 }
 
 void Courier::finish() {

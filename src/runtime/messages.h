@@ -2,17 +2,18 @@
 
 #include <mpi.h>
 
-#include <deque>
 #include <list>
 
-#include "runtime/counters.h"
-#include "runtime/storage.h"
+#include "runtime/envelope.h"
 
 namespace toroid::runtime {
 
 /// Why data moves. It is also the message's tag: between two ranks, messages of one purpose are
 /// sent and received in the same order.
-enum class Purpose : std::uint8_t { Entry, Exit, Exchange, Stream, Shift };
+enum class Purpose : std::uint8_t { Entry, Exit, Exchange, Stream, Shift, Lift };
+
+/// Between entry and exit a transfer is one message, up to a size that still bounds the buffers.
+constexpr std::size_t kInnerChunk = std::size_t{64} << 20;
 
 /// The patience of a rank that is inside a region.
 constexpr long kBusyPatience = 5'000'000;
@@ -23,7 +24,7 @@ void wait_until(long patience_nanoseconds, const std::function<bool(bool&)>& ste
 
 void wait_for(MPI_Request& request, long patience_nanoseconds);
 
-/// The one path by which array data crosses ranks. Each side names its own memory. Data goes
+/// Moves array data from one rank to another. Each side names its own memory. Data goes
 /// straight from and to memory that is contiguous, and otherwise through a buffer, in chunks that
 /// fit MPI's counts and let packing overlap with sending.
 class Courier {
@@ -35,40 +36,42 @@ class Courier {
   void send(int peer, Purpose purpose, std::vector<Segment> segments);
   void receive(int peer, Purpose purpose, std::vector<Segment> segments);
 
+  /// Like send, but the memory is free at once.
+  void send_copy(int peer, Purpose purpose, const std::vector<Segment>& segments);
+
   /// Lets MPI move what is under way.
   void poll();
   void finish_receives();
+  void finish(Purpose purpose);
   void finish();
 
-  /// Counts `bytes` more of the rank's memory towards its peak.
-  void hold(long bytes);
+  /// Keeps the transfers moving until `is_done`, and counts that as waiting.
+  void wait(const std::function<bool()>& is_done);
 
  private:
   struct Chunk {
+    Chunk(std::vector<Segment> segments, Counters& counters)
+        : envelope(std::move(segments), counters) {}
+    Envelope envelope;
     MPI_Request request = MPI_REQUEST_NULL;
-    std::vector<Segment> segments;
-    Buffer staging;
-    std::size_t bytes = 0;
   };
 
   struct Transfer {
     int peer = 0;
     Purpose purpose = Purpose::Entry;
     bool is_send = false;
-    std::vector<Segment> segments;
-    std::size_t next = 0;
-    std::deque<Chunk> chunks;
+    Chunks left;
+    std::list<Chunk> posted;
+    std::unique_ptr<Envelope> copy;
   };
 
   void start(Transfer transfer);
   void post(Transfer& transfer);
   bool advance();
-  void wait(const std::function<bool()>& is_done);
 
   MPI_Comm communicator_;
   Counters* counters_;
   std::list<Transfer> transfers_;
-  long held_bytes_ = 0;
 };
 
 }  // namespace toroid::runtime

@@ -2,119 +2,124 @@
 
 #include <algorithm>
 
+#include "runtime/interior.h"
 #include "runtime/tiles.h"
 
 namespace toroid::runtime {
+namespace {
 
 using plan::Box;
-using plan::Symbols;
 
-Rank::Rank(const Call& call, int rank, const Symbols& sizes, std::vector<Storage>& storage)
-    : call_(&call),
-      rank_(rank),
-      symbols_(sizes),
-      storage_(&storage),
-      courier_(call.grid, counters_) {}
+/// A block is split into interior and rim only if it is worth this many threads.
+constexpr long kOverlapThreads = 8;
+
+/// The threads that `block` has enough work for, up to `most`.
+long useful_threads(const Workspace& workspace, int phase, const Box& block, long most) {
+  long points = 1;
+  for (int axis = 0; axis < workspace.phase(phase).axes(); ++axis)
+    if (__builtin_mul_overflow(points, block.sides[axis].size(), &points)) return most;
+  return std::clamp<long>(points / workspace.folding().load(phase).points_per_thread, 1, most);
+}
+
+}  // namespace
 
 void Rank::run() {
-  allocate_footprints();
-  if (!is_alone()) move_border(&plan::Phase::entry, Purpose::Entry);
-  call_->region->programs[call_->plan_index](static_cast<toroid_rank*>(this), &symbols_[0]);
-  if (!is_alone()) move_border(&plan::Phase::exit, Purpose::Exit);
-}
-
-void Rank::allocate_footprints() {
-  const std::vector<plan::Array>& arrays = call_->plan->arrays;
-  storage_->resize(arrays.size());
+  const std::vector<plan::Array>& arrays = workspace_.plan().arrays;
+  for (int array = 0; array < std::ssize(arrays); ++array)
+    if (arrays[array].temporary) allocate_footprint(workspace_, array);
+  home_->enter(workspace_);
   views_.reserve(arrays.size());
-  for (int position = 0; position < std::ssize(arrays); ++position) {
-    const plan::Array& array = arrays[position];
-    Storage& own = (*storage_)[position];
-    if (array.temporary || (rank_ != 0 && !array.is_value())) {
-      Box box = plan::kNoBox;
-      for (int phase = 0; phase < std::ssize(call_->plan->phases); ++phase) {
-        const Box block = call_->folding->block(phase, rank_);
-        symbols_.set_block(Symbols::kBlock, block);
-        if (!block.empty) box = hull(box, bounding_box(phase_at(phase).holds, position, symbols_));
-      }
-      own = allocate(array, box);
-      courier_.hold(static_cast<long>(own.bytes));
-    }
-    // A rank on its own reads the whole array in place of its pieces.
-    views_.push_back((*storage_)[array.piece_of.value_or(position)].view);
-  }
+  for (int array = 0; array < std::ssize(arrays); ++array)
+    views_.push_back((*workspace_.storage)[arrays[array].piece_of.value_or(array)].view);
+
+  const Call& call = *workspace_.call;
+  call.region->programs[call.plan_index](static_cast<toroid_rank*>(this), &workspace_.symbols[0]);
+  exchanger_.finish();
+  home_->leave(workspace_);
 }
 
-int Rank::threads_for(int phase, const Box& block) const {
-  const long needed = call_->folding->load(phase).points_per_thread;
-  long points = 1;
-  for (int axis = 0; axis < phase_at(phase).axes(); ++axis)
-    if (__builtin_mul_overflow(points, block.sides[axis].size(), &points)) return call_->threads;
-  return static_cast<int>(std::clamp<long>(points / needed, 1, call_->threads));
+void Rank::compute_block(int phase, const Box& block) {
+  if (block.empty) return;
+  const Call& call = *workspace_.call;
+  const plan::Phase& own = workspace_.phase(phase);
+  const plan::Symbols& symbols = workspace_.symbols;
+  const toroid_frame frame{&symbols[0], &symbols[plan::Symbols::kTime], views_.data()};
+  TileJob job{&own,   call.region->kernels[own.kernel],
+              &frame, &symbols,
+              block,  static_cast<int>(useful_threads(workspace_, phase, block, call.threads)),
+              {}};
+  const long start = call.is_timed ? now_nanoseconds() : 0;
+  if (workspace_.is_alone()) {
+    run_tiles(job);
+  } else {
+    job.poll = [this] {
+      const Undisturbed scope;
+      exchanger_.poll();
+    };
+    traces_.add(traces_of(call.environment, [&] { run_tiles(job); }));
+  }
+  if (call.is_timed) workspace_.counters.compute_nanoseconds += now_nanoseconds() - start;
+}
+
+void Rank::compute_around_exchange(int phase, const Box& block) {
+  const plan::Phase& own = workspace_.phase(phase);
+  Interior& known = interiors_[phase];
+  if (known.block != block || known.sections != exchanger_.under_way())
+    known = {exchanger_.under_way(), block,
+             find_interior(own, workspace_.symbols, block, exchanger_.under_way())};
+  compute_block(phase, known.interior);
+  for (const Box& part : rim_of(block, known.interior, own.axes())) {
+    exchanger_.finish();
+    compute_block(phase, part);
+  }
 }
 
 void Rank::compute(int phase) {
-  const plan::Phase& own = phase_at(phase);
-  Box within = call_->folding->block(phase, rank_);
-  if (own.stepped) within.sides[*own.stepped] = step_box_.sides[*own.stepped];
-  const Box block = bounding_box(own.extent, symbols_, within);
-  if (block.empty) return;
-
-  const toroid_frame frame{&symbols_[0], &symbols_[Symbols::kTime], views_.data()};
-  TileJob job{&own,  call_->region->kernels[own.kernel], &frame, &symbols_,
-              block, threads_for(phase, block),          {}};
-  const long start = call_->is_timed ? now_nanoseconds() : 0;
-  if (is_alone()) {
-    run_tiles(job);
-  } else {
-    if (own.stepped)
-      job.poll = [this] {
-        const Undisturbed scope;
-        courier_.poll();
-      };
-    traces_.add(traces_of(call_->environment, [&] { run_tiles(job); }));
+  const plan::Phase& own = workspace_.phase(phase);
+  const auto busy_part = [&](const Box& block) {
+    return bounding_box(own.extent, workspace_.symbols, block);
+  };
+  if (own.stepped || !own.turns.empty() || workspace_.is_alone()) {
+    compute_block(phase, busy_part(own.stepped || !own.turns.empty() ? step_box_ : Box{}));
+    return;
   }
-  if (call_->is_timed) counters_.compute_nanoseconds += now_nanoseconds() - start;
+  const auto [entry, is_new] = blocks_.try_emplace(phase);
+  if (is_new) entry->second = workspace_.folding().blocks(phase, workspace_.rank);
+  for (const Box& whole : entry->second) {
+    const Box block = busy_part(whole);
+    if (block.empty) continue;
+    if (!exchanger_.under_way().empty() && own.kind == plan::Phase::Kind::Parallel &&
+        entry->second.size() == 1 &&
+        useful_threads(workspace_, phase, block, kOverlapThreads) == kOverlapThreads) {
+      compute_around_exchange(phase, block);
+    } else {
+      exchanger_.finish();
+      compute_block(phase, block);
+    }
+  }
 }
 
-Box Rank::step_block(int phase, int rank, long step) const {
-  Box block = call_->folding->block(phase, rank);
-  block.sides[phase_at(phase).stepped.value_or(0)] =
-      call_->folding->step_range(phase, extent_, rank, step, steps_);
-  return block;
+void Rank::exchange(int phase) {
+  if (!workspace_.is_alone()) exchanger_.start(phase);
 }
 
 long Rank::begin_steps(int phase) {
-  extent_ = bounding_box(phase_at(phase).extent, symbols_);
-  steps_ = call_->folding->steps(phase, extent_, call_->threads);
-  if (steps_ > 0 && !is_alone())
-    for (const plan::Move& move : phase_at(phase).moves) deal(phase, move);
-  return steps_;
+  exchanger_.finish();
+  pipeline_.reset();
+  carrier_.reset();
+  if (workspace_.phase(phase).stepped) return pipeline_.emplace(workspace_, phase).steps();
+  return workspace_.is_alone() ? 1 : carrier_.emplace(workspace_, phase, *home_, views_).steps();
 }
 
-void Rank::begin_step(int phase, long step) {
-  const int axis = phase_at(phase).stepped.value_or(0);
-  step_ = step;
+void Rank::begin_step(long step) {
   step_box_ = {};
-  step_box_.sides[axis] = step_block(phase, rank_, step).sides[axis];
-  for (const auto& [array, pieces] : pieces_) views_[array] = pieces.front().view;
-  if (is_alone() || phase_at(phase).kind != plan::Phase::Kind::Pipeline) return;
-  start_transfers(phase, &plan::Phase::streams, Purpose::Stream, false);
-  courier_.finish_receives();
+  if (pipeline_) step_box_ = pipeline_->begin_step(step);
+  if (carrier_) step_box_ = carrier_->begin_step(step);
 }
 
-void Rank::end_step(int phase) {
-  if (is_alone()) return;
-  const bool is_last = step_ + 1 == steps_;
-  // A pipeline's sends may stay under way: no rank overwrites a value that a later rank reads.
-  if (phase_at(phase).kind == plan::Phase::Kind::Pipeline)
-    start_transfers(phase, &plan::Phase::streams, Purpose::Stream, true);
-  if (is_last || !pieces_.empty()) courier_.finish();
-  for (auto& [array, pieces] : pieces_) {
-    courier_.hold(-static_cast<long>(pieces.front().bytes));
-    pieces.pop_front();
-  }
-  if (is_last) pieces_.clear();
+void Rank::end_step() {
+  if (pipeline_) pipeline_->end_step();
+  if (carrier_) carrier_->end_step();
 }
 
 }  // namespace toroid::runtime
@@ -123,8 +128,21 @@ void toroid_set_time(toroid_rank* rank, int level, long counter) { rank->set_tim
 void toroid_compute(toroid_rank* rank, int phase) { rank->compute(phase); }
 void toroid_exchange(toroid_rank* rank, int phase) { rank->exchange(phase); }
 long toroid_begin_steps(toroid_rank* rank, int phase) { return rank->begin_steps(phase); }
-void toroid_begin_step(toroid_rank* rank, int phase, long step) { rank->begin_step(phase, step); }
-void toroid_shift(toroid_rank* rank, int phase, int array, toroid_direction direction) {
-  rank->shift(phase, array, direction);
+void toroid_begin_step(toroid_rank* rank, long step) { rank->begin_step(step); }
+void toroid_end_step(toroid_rank* rank) { rank->end_step(); }
+
+void toroid_shift(toroid_rank* rank, int array, toroid_direction direction) {
+  if (auto* carrier = rank->carrier()) carrier->shift(array, direction);
 }
-void toroid_end_step(toroid_rank* rank, int phase) { rank->end_step(phase); }
+
+void toroid_broadcast(toroid_rank* rank, int array) {
+  if (auto* carrier = rank->carrier()) carrier->broadcast(array);
+}
+
+void toroid_begin_partial(toroid_rank* rank, int array, const void* neutral) {
+  if (auto* carrier = rank->carrier()) carrier->begin_partial(array, neutral);
+}
+
+void toroid_reduce(toroid_rank* rank, int array, toroid_total* total) {
+  if (auto* carrier = rank->carrier()) carrier->reduce(array, total);
+}

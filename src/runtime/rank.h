@@ -1,82 +1,61 @@
 #pragma once
 
-#include <map>
-
-#include "plan/folding.h"
+#include "runtime/carrier.h"
 #include "runtime/environment.h"
-#include "runtime/messages.h"
+#include "runtime/exchanger.h"
+#include "runtime/pipeline.h"
 
 namespace toroid::runtime {
 
-/// One call of a region, as every rank of its grid sees it.
-struct Call {
-  const toroid_region* region = nullptr;
-  int plan_index = 0;
-  const plan::Plan* plan = nullptr;
-  const plan::Folding* folding = nullptr;
-  int threads = 1;
-  /// Periodic, with the grid's shape. Null on a grid of one rank, which never calls MPI.
-  MPI_Comm grid = MPI_COMM_NULL;
-  /// Rank 0's, for a call that involves other ranks.
-  std::fenv_t environment{};
-  bool is_timed = false;
-};
-
-/// The state of one rank in a call, which the SPMD program drives through toroid/runtime.h.
-/// The member functions are in rank.cpp and, for transfers, in rank_transfers.cpp.
+/// One rank in a call, which the SPMD program drives through toroid/runtime.h.
 class Rank {
  public:
-  /// `storage` has the arguments: all of them in place on rank 0, and only the values elsewhere.
-  Rank(const Call& call, int rank, const plan::Symbols& sizes, std::vector<Storage>& storage);
+  /// `storage` has the arguments as `home` needs them.
+  Rank(const Call& call, Home& home, const plan::Symbols& sizes, std::vector<Storage>& storage)
+      : workspace_(call, sizes, storage), home_(&home), exchanger_(workspace_) {}
 
   /// Entry, the SPMD program, and exit.
   void run();
 
-  void set_time(int level, long counter) { symbols_[plan::Symbols::kTime + level] = counter; }
+  void set_time(int level, long counter) {
+    workspace_.symbols[plan::Symbols::kTime + level] = counter;
+  }
   void compute(int phase);
   void exchange(int phase);
   long begin_steps(int phase);
-  void begin_step(int phase, long step);
-  void shift(int phase, int array, toroid_direction direction);
-  void end_step(int phase);
+  void begin_step(long step);
+  void end_step();
 
-  [[nodiscard]] const Counters& counters() const { return counters_; }
+  /// Of the modular phase under way. Null for a rank on its own, which has each array whole.
+  Carrier* carrier() { return carrier_ ? &*carrier_ : nullptr; }
+
+  [[nodiscard]] const Counters& counters() const { return workspace_.counters; }
   /// Of a call that involves other ranks. Otherwise the thread keeps its own.
   [[nodiscard]] const Traces& traces() const { return traces_; }
 
  private:
-  using Kind = std::vector<plan::Elements> plan::Phase::*;
+  /// The last answer for a phase, since it tends to come up again.
+  struct Interior {
+    std::vector<Section> sections;
+    plan::Box block = plan::kNoBox;
+    plan::Box interior = plan::kNoBox;
+  };
 
-  [[nodiscard]] bool is_alone() const { return call_->folding->grid().size() == 1; }
-  [[nodiscard]] const plan::Phase& phase_at(int phase) const { return call_->plan->phases[phase]; }
-  [[nodiscard]] int threads_for(int phase, const plan::Box& block) const;
-  [[nodiscard]] plan::Box step_block(int phase, int rank, long step) const;
-  void allocate_footprints();
+  void compute_block(int phase, const plan::Box& block);
+  void compute_around_exchange(int phase, const plan::Box& block);
 
-  void move_border(Kind kind, Purpose purpose);
-  std::vector<Segment> border_segments(Kind kind, int rank);
-  void start_transfers(int phase, Kind kind, Purpose purpose, bool is_sender);
-  void deal(int phase, const plan::Move& move);
-  Storage allocate_piece(int phase, int array, long step);
-  std::vector<Segment> piece_segments(int phase, int array, const Storage& storage, int rank,
-                                      long step);
-
-  const Call* call_;
-  int rank_;
-  plan::Symbols symbols_;
-  std::vector<Storage>* storage_;
+  Workspace workspace_;
+  Home* home_;
   std::vector<toroid_view> views_;
-  Counters counters_;
   Traces traces_;
-  Courier courier_;
+  Exchanger exchanger_;
+  std::map<int, std::vector<plan::Box>> blocks_;
+  std::map<int, Interior> interiors_;
 
   /// Of the pipeline or rotation under way.
-  plan::Box extent_;
+  std::optional<Pipeline> pipeline_;
+  std::optional<Carrier> carrier_;
   plan::Box step_box_;
-  long step_ = 0;
-  long steps_ = 0;
-  /// For each array that rotates, the pieces at hand, in the order of their steps.
-  std::map<int, std::deque<Storage>> pieces_;
 };
 
 }  // namespace toroid::runtime

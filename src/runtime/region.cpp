@@ -14,6 +14,8 @@ namespace {
 /// Weighing the plans takes tens of microseconds, so less work than this runs without it.
 constexpr double kTinySeconds = 2e-5;
 
+static_assert(plan::kInterface == TOROID_INTERFACE);
+
 struct Registry {
   /// Guards the list, and each region's cache and statistics.
   std::mutex mutex;
@@ -32,9 +34,10 @@ Registry& registry() {
 Decision decide(const plan::Region& region, const plan::Symbols& sizes, cost::Policy policy) {
   const Job& job = Job::get();
   const std::vector<cost::Choice> choices =
-      cost::rank_choices(region, sizes, job.machine(), policy, job.settings().grid);
+      cost::rank_choices(region, sizes, job.machine(), policy, job.settings().wishes);
   const cost::Choice& best = choices[job.settings().plan.value_or(0) % choices.size()];
-  return {best.plan, plan::Folding(region.plans[best.plan], sizes, best.grid)};
+  return {best.plan, plan::Folding(region.plans[best.plan], sizes, best.shape),
+          best.estimate.seconds()};
 }
 
 void choose_plans(const plan::Region& region, Preparation& preparation) {
@@ -46,8 +49,9 @@ void choose_plans(const plan::Region& region, Preparation& preparation) {
   double seconds = 0;
   for (int phase = 0; phase < std::ssize(region.plans[simplest].phases); ++phase)
     seconds += preparation.alone->folding.load(phase).seconds;
+  preparation.alone->seconds = seconds;
 
-  if (seconds > kTinySeconds && region.plans.size() > 1)
+  if (seconds > kTinySeconds)
     preparation.alone = decide(region, preparation.sizes, cost::Policy::Never);
   if (policy == cost::Policy::Never ||
       (policy == cost::Policy::Auto &&
@@ -122,11 +126,20 @@ void RegionState::record(const Decision* decision, bool is_distributed,
   ++stats_.calls;
   stats_.fallback_calls += decision == nullptr ? 1 : 0;
   stats_.distributed_calls += is_distributed ? 1 : 0;
+  stats_.ranks.resize(std::max(stats_.ranks.size(), ranks.size()));
   for (std::size_t rank = 0; rank < ranks.size(); ++rank) stats_.ranks[rank].add(ranks[rank]);
+  if (decision != nullptr) stats_.predicted_seconds += decision->seconds;
   if (decision == nullptr || (!is_distributed && stats_.distributed_calls > 0)) return;
   stats_.strategy = plans_.plans[decision->plan].strategy;
-  stats_.grid = std::to_string(decision->folding.grid().rows) + "x" +
-                std::to_string(decision->folding.grid().columns);
+  stats_.grid = decision->folding.grid().name();
+}
+
+void RegionState::record_time(const long* sizes, long start) {
+  const std::scoped_lock lock(registry().mutex);
+  stats_.seconds += static_cast<double>(now_nanoseconds() - start) * 1e-9;
+  stats_.sizes.clear();
+  for (std::size_t at = 0; at < plans_.sizes.size(); ++at)
+    stats_.sizes.emplace_back(plans_.sizes[at], sizes[at]);
 }
 
 }  // namespace toroid::runtime

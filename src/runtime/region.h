@@ -12,6 +12,8 @@ namespace toroid::runtime {
 struct Decision {
   int plan = 0;
   plan::Folding folding;
+  /// Of a call, by the cost model.
+  double seconds = 0;
 };
 
 /// All that follows from a call's sizes. Programs tend to call a region with the same ones again.
@@ -40,6 +42,8 @@ class RegionState {
 
   /// Adds one call to the statistics: a null `decision` if the guard failed.
   void record(const Decision* decision, bool is_distributed, const std::vector<Counters>& ranks);
+  /// Adds the sizes and the time of that call, which began at `start` on now_nanoseconds' clock.
+  void record_time(const long* sizes, long start);
 
  private:
   explicit RegionState(const toroid_region& region);

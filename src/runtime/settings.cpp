@@ -1,5 +1,6 @@
 #include "runtime/settings.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 
@@ -16,15 +17,25 @@ std::string variable(const char* name) {
 plan::Grid parse_grid(const std::string& text, int ranks) {
   const std::string setting = "TOROID_GRID='" + text + "'";
   const std::vector<std::string_view> sides = plan::split(text, "xX");
-  if (sides.empty() || sides.size() > 2 ||
-      text.find_first_not_of("0123456789xX") != std::string::npos || text.size() > 12)
-    throw std::invalid_argument(setting + " is not of the form ROWSxCOLUMNS, such as 2x3");
-  const long rows = plan::to_number(sides.front());
-  const long columns = sides.size() == 2 ? plan::to_number(sides.back()) : 1;
-  if (rows * columns != ranks)
-    throw std::invalid_argument(setting + " needs " + std::to_string(rows * columns) +
+  if (sides.empty() || sides.size() > plan::kGridDimensions ||
+      text.find_first_not_of("0123456789xX") != std::string::npos || text.size() > 16)
+    throw std::invalid_argument(
+        setting + " is not of the form ROWSxCOLUMNS, such as 2x3, or ROWSxCOLUMNSxLAYERS");
+  std::array<long, plan::kGridDimensions> counts{1, 1, 1};
+  std::ranges::transform(sides, counts.begin(), plan::to_number);
+  const auto [rows, columns, layers] = counts;
+  if (rows * columns * layers != ranks)
+    throw std::invalid_argument(setting + " needs " + std::to_string(rows * columns * layers) +
                                 " ranks, but the job has " + std::to_string(ranks));
-  return {static_cast<int>(rows), static_cast<int>(columns)};
+  return {static_cast<int>(rows), static_cast<int>(columns), static_cast<int>(layers)};
+}
+
+std::optional<long> number_in(const char* name) {
+  const std::string text = variable(name);
+  if (text.empty()) return {};
+  if (text.size() > 15 || text.find_first_not_of("0123456789") != std::string::npos)
+    throw std::invalid_argument(name + ("='" + text + "' is not a number"));
+  return plan::to_number(text);
 }
 
 }  // namespace
@@ -40,12 +51,10 @@ Settings read_settings(int ranks) {
     throw std::invalid_argument("TOROID_DISTRIBUTE='" + policy +
                                 "' is not one of auto, always and never");
   if (const std::string grid = variable("TOROID_GRID"); !grid.empty())
-    settings.grid = parse_grid(grid, ranks);
-  if (const std::string plan = variable("TOROID_PLAN"); !plan.empty()) {
-    if (plan.size() > 6 || plan.find_first_not_of("0123456789") != std::string::npos)
-      throw std::invalid_argument("TOROID_PLAN='" + plan + "' is not a number");
-    settings.plan = plan::to_number(plan);
-  }
+    settings.wishes.grid = parse_grid(grid, ranks);
+  settings.wishes.cyclic = number_in("TOROID_CYCLIC");
+  settings.wishes.memory_bytes = number_in("TOROID_MEMORY");
+  settings.plan = number_in("TOROID_PLAN");
   // The program may change its directory before it ends.
   if (const std::string path = variable("TOROID_STATS"); !path.empty())
     settings.stats_path = std::filesystem::absolute(path);

@@ -2,14 +2,14 @@
 
 #include <string>
 
-#include "cost/model.h"
+#include "cost/choices.h"
 
 namespace toroid::runtime {
 
 /// The TOROID_* environment variables.
 struct Settings {
   cost::Policy policy = cost::Policy::Auto;
-  std::optional<plan::Grid> grid;
+  cost::Wishes wishes;
   std::string stats_path;
   /// For tests and benchmarks: take the plan at this place in the cost model's ranking.
   std::optional<long> plan;

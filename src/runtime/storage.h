@@ -2,14 +2,15 @@
 
 #include "plan/plan.h"
 #include "runtime/memory.h"
+#include "runtime/segments.h"
 #include "toroid/runtime.h"
 
 namespace toroid::runtime {
 
-/// Bytes that lie one after another.
-struct Segment {
-  char* address = nullptr;
-  std::size_t bytes = 0;
+/// A subscript of which a rank has blocks of `block` indices, one in every `period`, side by side.
+struct Deal {
+  long block = 1;
+  long period = 1;
 };
 
 /// Where a rank keeps the elements of one array that lie in a box.
@@ -18,13 +19,16 @@ struct Storage {
   plan::Box box = plan::kNoBox;
   /// Empty where the view is of the program's own memory.
   Buffer elements;
-  /// The bytes of `elements` that the box covers.
+  /// The bytes of `elements` that are in use.
   std::size_t bytes = 0;
   std::vector<char*> rows;
+  /// For each subscript, or empty if all are plain. A kernel can use the view only then.
+  std::vector<Deal> deals;
 };
 
 /// Dense storage for `box`, in the same order of subscripts on every rank.
-Storage allocate(const plan::Array& array, const plan::Box& box);
+Storage allocate(const plan::Array& array, const plan::Box& box,
+                 Buffer::Use use = Buffer::Use::Dense);
 
 /// Gives `storage` a table for the rows of its box, all null, and points its view there.
 void add_row_table(Storage& storage, const plan::Array& array);
@@ -34,30 +38,9 @@ char*& row_of(const Storage& storage, const plan::Array& array, const long* inde
 
 char* address_of(const Storage& storage, const plan::Array& array, const long* index);
 
-/// Collects elements of one array, from sets that may overlap.
-class Selection {
- public:
-  Selection(const Storage& storage, const plan::Array& array);
-
-  /// Requires: the elements are in the storage's box.
-  void add(const plan::Piece& piece, const plan::Symbols& symbols);
-
-  /// Appends the memory of each element once, in the order of subscripts. So two ranks that select
-  /// the same elements agree on their order, whatever their storage.
-  void append_to(std::vector<Segment>& segments);
-
- private:
-  /// The position of the first element in the box, and the number of elements.
-  using Run = std::pair<__int128_t, long>;
-
-  const Storage* storage_;
-  const plan::Array* array_;
-  std::vector<Run> runs_;
-};
-
-std::size_t total_bytes(const std::vector<Segment>& segments);
-
-/// Requires equal totals.
-void copy_segments(const std::vector<Segment>& to, const std::vector<Segment>& from);
+/// Appends the memory of `length` elements along the last subscript, from `index` on. Requires:
+/// they are in one block of a deal.
+void append_run(std::vector<Segment>& segments, const Storage& storage, const plan::Array& array,
+                const long* index, long length);
 
 }  // namespace toroid::runtime

@@ -1,6 +1,7 @@
 #include "runtime/summons.h"
 
 #include <cstring>
+#include <numeric>
 
 #include "runtime/rank.h"
 
@@ -21,7 +22,7 @@ struct Summons {
   bool is_timed = false;
   RegionAddress region;
   int plan = 0;
-  plan::Grid grid;
+  plan::Shape shape;
   int threads = 1;
   std::fenv_t environment{};
   std::array<long, plan::Symbols::kTime> sizes{};
@@ -64,18 +65,20 @@ std::vector<Report> take_part(const Summons& summons, toroid_region* region,
   Job& job = Job::get();
   const plan::Region& plans = RegionState::of(region).plans();
   const std::vector<Value> values = share_values(plans, storage);
-  const Call call{
-      region,          summons.plan,           &plans.plans[summons.plan], &folding,
-      summons.threads, job.grid(summons.grid), summons.environment,        summons.is_timed};
-  if (call.grid == MPI_COMM_NULL) return {};
+  std::vector<int> members(summons.shape.grid.size());
+  if (job.rank() >= std::ssize(members)) return {};
+  std::iota(members.begin(), members.end(), 0);
+  MPI_Comm group = job.network()->group(members);
 
-  toroid_rank rank(call, job.rank(), sizes, storage);
+  const Call call{region,        summons.plan,        &folding,        summons.threads,
+                  job.network(), summons.environment, summons.is_timed};
+  RootHome home;
+  toroid_rank rank(call, home, sizes, storage);
   rank.run();
   const Report own{rank.counters(), rank.traces()};
-  std::vector<Report> reports(job.rank() == 0 ? summons.grid.size() : 0);
+  std::vector<Report> reports(job.rank() == 0 ? members.size() : 0);
   MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Igather(&own, sizeof own, MPI_BYTE, reports.data(), sizeof own, MPI_BYTE, 0, call.grid,
-              &request);
+  MPI_Igather(&own, sizeof own, MPI_BYTE, reports.data(), sizeof own, MPI_BYTE, 0, group, &request);
   wait_for(request, kBusyPatience);
   return reports;
 }
@@ -89,7 +92,7 @@ std::vector<Counters> run_together(toroid_region* region, const Decision& decisi
                   !job.settings().stats_path.empty(),
                   RegionState::of(region).address().value_or(RegionAddress{}),
                   decision.plan,
-                  decision.folding.grid(),
+                  decision.folding.shape(),
                   job.machine().threads};
   std::fegetenv(&summons.environment);
   std::copy_n(&sizes[0], summons.sizes.size(), summons.sizes.begin());
@@ -118,8 +121,8 @@ void serve() {
     plan::Symbols sizes;
     std::ranges::copy(summons.sizes, &sizes[0]);
     std::vector<Storage> storage(plans.arguments.size());
-    take_part(summons, region, plan::Folding(plans.plans[summons.plan], sizes, summons.grid), sizes,
-              storage);
+    take_part(summons, region, plan::Folding(plans.plans[summons.plan], sizes, summons.shape),
+              sizes, storage);
   }
 }
 

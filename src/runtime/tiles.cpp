@@ -98,9 +98,8 @@ std::array<Cut, TOROID_MAX_AXES> parallel_cuts(const TileJob& job) {
   const plan::Phase& phase = *job.phase;
   std::array<Cut, TOROID_MAX_AXES> cuts{Cut{{0, 0}}, Cut{{0, 0}}, Cut{{0, 0}}};
   std::array<long, TOROID_MAX_AXES> counts{1, 1, 1};
-  // A rotating axis carries a reduction, so it stays whole.
-  const int axes =
-      phase.kind == plan::Phase::Kind::Modular ? std::min(2, phase.axes()) : phase.axes();
+  // A third axis stays whole, and so does one that carries a reduction.
+  const int axes = std::min(2, phase.axes());
   const auto size = [&](int axis) { return job.block.sides[axis].size(); };
   const auto grain = [&](int axis) {
     return phase.contiguous == axis && size(axis) >= job.threads * kContiguousGrain

@@ -19,24 +19,41 @@ void add(std::vector<Elements>& list, int variable, const isl::set& set,
     known->set = known->set.unite(set).coalesce();
 }
 
+/// Where a statement's accesses count as made: in its phase, or at the home of a carried array.
+struct Site {
+  int position = 0;
+  const Phase* phase = nullptr;
+  /// Those that its blocks bound.
+  std::vector<int> axes;
+};
+
 class Planner {
  public:
   explicit Planner(const Mapping& mapping)
-      : mapping_(&mapping), scop_(&mapping.scop), result_(mapping.phases.size()) {}
-
-  std::vector<Transfers> run() {
+      : mapping_(&mapping),
+        scop_(&mapping.scop),
+        result_(mapping.phases.size() + all_carried(mapping).size()) {
     for (const int statement : all_statements(*scop_)) add_footprints(statement);
+  }
+
+  void add_moves() {
     for (const isl::map& values : poly::members(mapping_->dependences.values))
       add_flow(values.uncurry());
     for (const isl::map& reads : poly::members(mapping_->dependences.live_in)) add_entry(reads);
     const isl::union_map order = sequential_order(*scop_);
-    for (int variable = 0; std::cmp_less(variable, scop_->variables.size()); ++variable)
-      if (scop_->variables[variable].live_out && !scop_->variables[variable].is_temporary())
-        for (const isl::map& writes :
-             poly::members(last_writes(accesses_of(*scop_, true, variable), order)))
-          add_exit(variable, writes);
-    return result_;
+    for (int variable = 0; std::cmp_less(variable, scop_->variables.size()); ++variable) {
+      const Variable& own = scop_->variables[variable];
+      if (!own.live_out || own.is_temporary() || own.view_of) continue;
+      isl::union_map writes = accesses_of(*scop_, true, variable);
+      for (const auto& [phase, carried] : all_carried(*mapping_))
+        if (scop_->variables[carried.view].view_of == variable)
+          writes = writes.unite(accesses_of(*scop_, true, carried.view));
+      for (const isl::map& last : poly::members(last_writes(writes, order)))
+        add_exit(variable, last);
+    }
   }
+
+  [[nodiscard]] const std::vector<Transfers>& result() const { return result_; }
 
  private:
   [[nodiscard]] int phase_of(int statement) const {
@@ -53,9 +70,47 @@ class Planner {
                             scop_->variables.begin());
   }
 
-  [[nodiscard]] isl::set in_block(int statement, const std::string& prefix = "") const {
+  [[nodiscard]] int whole_of(const Access& access) const {
+    return scop_->variables[access.variable].view_of.value_or(access.variable);
+  }
+
+  [[nodiscard]] Site site_of(int statement, const Access& access) const {
     const Phase& phase = mapping_->phases[phase_of(statement)];
-    return instances_in_block(*scop_, phase, statement, phase.folded, prefix);
+    if (phase.rotation)
+      for (const Carried& carried : phase.rotation->carried)
+        if (carried.view == access.variable)
+          return {home_of(*mapping_, carried.view), &phase, carried.axes};
+    return {phase_of(statement), &phase, folded_axes(phase)};
+  }
+
+  /// All of a statement's writes of one variable have the same site.
+  [[nodiscard]] Site writing_site(int statement, int variable) const {
+    return site_of(statement, *std::ranges::find_if(
+                                  scop_->statements[statement].accesses, [&](const Access& access) {
+                                    return access.is_write && whole_of(access) == variable;
+                                  }));
+  }
+
+  /// Each site at which `statement` reads `variable`, with { instance -> element } for those reads.
+  [[nodiscard]] std::vector<std::pair<Site, isl::map>> reading_sites(int statement,
+                                                                     int variable) const {
+    std::vector<std::pair<Site, isl::map>> sites;
+    for (const Access& access : scop_->statements[statement].accesses) {
+      if (access.is_write || whole_of(access) != variable) continue;
+      const Site site = site_of(statement, access);
+      const auto known = std::ranges::find(sites, site.position,
+                                           [](const auto& entry) { return entry.first.position; });
+      if (known == sites.end())
+        sites.emplace_back(site, access.relation);
+      else
+        known->second = known->second.unite(access.relation);
+    }
+    return sites;
+  }
+
+  [[nodiscard]] isl::set in_block(const Site& site, int statement,
+                                  const std::string& prefix = "") const {
+    return instances_in_block(*scop_, *site.phase, statement, site.axes, prefix);
   }
 
   [[nodiscard]] bool needs_storage(int variable, int statement) const {
@@ -63,116 +118,90 @@ class Planner {
            !is_passed_by_value(*scop_, variable);
   }
 
-  /// { instance -> element } for the reads of `variable` that go through a rotating piece, or not.
-  [[nodiscard]] isl::map reads_of(int statement, int variable, const isl::space& space,
-                                  bool rotating) const {
-    isl::map reads = isl::map::empty(space);
-    for (const Access& access : scop_->statements[statement].accesses)
-      if (!access.is_write &&
-          (rotating ? scop_->variables[access.variable].view_of : access.variable) == variable)
-        reads = reads.unite(access.relation);
-    return reads;
-  }
-
   void add_footprints(int statement) {
-    const int position = phase_of(statement);
-    const Phase& phase = mapping_->phases[position];
-    for (const Access& access : scop_->statements[statement].accesses) {
-      const Variable& variable = scop_->variables[access.variable];
-      if (!variable.view_of) {
-        if (needs_storage(access.variable, statement))
-          add(result_[position].holds, access.variable,
-              stored_elements(variable, access.relation)
-                  .intersect_domain(in_block(statement))
-                  .range());
-        continue;
-      }
-      // A piece is the same on every rank that it passes, so the axis along which it moves is left
-      // out.
-      std::vector<int> axes = first_axes(phase.axes());
-      for (const Carried& carried : phase.rotation.value_or(Rotation{}).carried)
-        if (carried.view == access.variable)
-          std::erase(axes, static_cast<int>(poly::pivot_of(carried.layout.move)));
-      add(result_[position].pieces, access.variable,
-          access.relation.intersect_domain(instances_in_block(*scop_, phase, statement, axes))
-              .intersect_domain(instances_at_time(scop_->statements[statement], phase.depth))
-              .range());
+    const Statement& own = scop_->statements[statement];
+    for (const Access& access : own.accesses) {
+      const Site site = site_of(statement, access);
+      const int whole = whole_of(access);
+      if (whole == access.variable && !needs_storage(whole, statement)) continue;
+      const isl::map elements = stored_elements(scop_->variables[whole], access.relation)
+                                    .intersect_domain(in_block(site, statement));
+      add(result_[site.position].holds, whole, elements.range());
+      if (whole != access.variable)
+        add(result_[phase_of(statement)].pieces, access.variable,
+            elements.intersect_domain(instances_at_time(own, site.phase->depth)).range());
     }
   }
 
   void add_entry(const isl::map& reads) {
     const int statement = statement_of(*scop_, reads.domain());
     const int variable = variable_of(reads);
-    const Phase& phase = mapping_->phases[phase_of(statement)];
-    if (scop_->variables[variable].is_temporary() || !needs_storage(variable, statement) ||
-        phase.kind == Phase::Kind::Serial)
-      return;
-    const isl::map kept = phase.rotation
-                              ? reads.intersect(reads_of(statement, variable, reads.space(), false))
-                              : reads;
-    add(result_[phase_of(statement)].entry, variable,
-        kept.intersect_domain(in_block(statement)).range());
+    if (scop_->variables[variable].is_temporary() || !needs_storage(variable, statement)) return;
+    const auto sites = reading_sites(statement, variable);
+    for (const auto& [site, own] : sites)
+      add(result_[site.position].entry, variable,
+          (sites.size() > 1 ? reads.intersect(own) : reads)
+              .intersect_domain(in_block(site, statement))
+              .range());
   }
 
   void add_exit(int variable, const isl::map& writes) {
     const int statement = statement_of(*scop_, writes.domain());
-    if (mapping_->phases[phase_of(statement)].kind != Phase::Kind::Serial)
-      add(result_[phase_of(statement)].exit, variable,
-          writes.intersect_domain(in_block(statement)).range());
+    const Site site = writing_site(statement, variable);
+    add(result_[site.position].exit, variable,
+        writes.intersect_domain(in_block(site, statement)).range());
   }
 
   /// `values` is { [writer -> reader] -> element }.
-  void add_flow(isl::map values) {
+  void add_flow(const isl::map& values) {
+    const isl::map pairs = values.domain().unwrap();
+    const int writer = statement_of(*scop_, pairs.domain());
+    const int variable = variable_of(values);
+    if (!needs_storage(variable, writer)) return;
+    const auto sites = reading_sites(statement_of(*scop_, pairs.range()), variable);
+    for (const auto& [site, own] : sites)
+      add_flow(sites.size() > 1 ? values.curry().intersect_range(own.wrap()).uncurry() : values,
+               writing_site(writer, variable), site);
+  }
+
+  void add_flow(const isl::map& values, const Site& from, const Site& to) {
     const isl::map pairs = values.domain().unwrap();
     const int writer = statement_of(*scop_, pairs.domain());
     const int reader = statement_of(*scop_, pairs.range());
     const int variable = variable_of(values);
-    const int from = phase_of(writer);
-    const int to = phase_of(reader);
-    const Phase& source = mapping_->phases[from];
-    const Phase& target = mapping_->phases[to];
-    if (!needs_storage(variable, writer) ||
-        (source.kind == Phase::Kind::Serial && target.kind == Phase::Kind::Serial))
+    const Phase& source = *from.phase;
+    if (source.kind == Phase::Kind::Serial && to.phase->kind == Phase::Kind::Serial &&
+        source.replicated == to.phase->replicated)
       return;
 
     const isl::map any_pair = isl::map::universe(pairs.space());
-    const isl::map now =
-        any_pair.intersect_domain(in_block(writer))
-            .intersect_domain(instances_at_time(scop_->statements[writer], source.depth));
-    const auto elements = [&](const isl::map& flow, const isl::map& chosen) {
-      return stored_elements(scop_->variables[variable], flow.intersect_domain(chosen.wrap()))
+    const isl::map received =
+        any_pair.intersect_domain(in_block(from, writer))
+            .intersect_domain(instances_at_time(scop_->statements[writer], source.depth))
+            .intersect_range(in_block(to, reader, "to_"));
+    const auto elements = [&](const isl::map& chosen) {
+      return stored_elements(scop_->variables[variable], values.intersect_domain(chosen.wrap()))
           .range();
     };
-    if (target.rotation) {
-      // Rank 0 deals out the pieces that rotate, so their values go there.
-      const auto read_by = [&](bool rotating) {
-        const isl::map reads =
-            reads_of(reader, variable, values.curry().range().unwrap().space(), rotating);
-        return values.curry().intersect_range(reads.wrap()).uncurry();
-      };
-      add(result_[from].sends, variable, elements(read_by(true), now));
-      values = read_by(false);
-    }
-
-    const isl::map received = now.intersect_range(in_block(reader, "to_"));
-    if (from != to) {
-      add(result_[from].sends, variable, elements(values, received), to);
+    Transfers& moved = result_[from.position];
+    if (from.position != to.position) {
+      add(moved.sends, variable, elements(received), to.position);
       return;
     }
-    if (!crosses_blocks(source, writer, reader, pairs)) return;
+    if (!crosses_blocks(from, writer, reader, pairs)) return;
     const isl::map same_run = poly::equate_prefix(any_pair, source.depth);
-    add(result_[from].sends, variable, elements(values, received.subtract(same_run)), to);
-    if (source.kind == Phase::Kind::Pipeline && source.stepped) {
+    add(moved.sends, variable, elements(received.subtract(same_run)), to.position);
+    if (source.stepped) {
       const isl::set step = instances_in_block(*scop_, source, writer, {*source.stepped});
-      add(result_[from].streams, variable,
-          elements(values, received.intersect(same_run).intersect_domain(step)), to);
+      add(moved.streams, variable, elements(received.intersect(same_run).intersect_domain(step)),
+          to.position);
     }
   }
 
-  static bool crosses_blocks(const Phase& phase, int writer, int reader, const isl::map& pairs) {
-    return std::ranges::any_of(phase.folded, [&](int axis) {
-      const isl::map together = phase.coordinates.at(writer)[axis].as_map().apply_range(
-          phase.coordinates.at(reader)[axis].as_map().reverse());
+  static bool crosses_blocks(const Site& site, int writer, int reader, const isl::map& pairs) {
+    return std::ranges::any_of(site.axes, [&](int axis) {
+      const isl::map together = site.phase->coordinates.at(writer)[axis].as_map().apply_range(
+          site.phase->coordinates.at(reader)[axis].as_map().reverse());
       return !pairs.is_subset(together);
     });
   }
@@ -184,6 +213,12 @@ class Planner {
 
 }  // namespace
 
-std::vector<Transfers> plan_transfers(const Mapping& mapping) { return Planner(mapping).run(); }
+std::vector<Transfers> plan_transfers(const Mapping& mapping) {
+  Planner planner(mapping);
+  planner.add_moves();
+  return planner.result();
+}
+
+std::vector<Transfers> holdings(const Mapping& mapping) { return Planner(mapping).result(); }
 
 }  // namespace toroid

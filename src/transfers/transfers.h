@@ -9,7 +9,7 @@ namespace toroid {
 struct Elements {
   int variable = 0;
   isl::set set;
-  /// The phase whose block receives them; none for rank 0.
+  /// The phase whose block receives them, if they go to one.
   std::optional<int> to;
 };
 
@@ -17,19 +17,20 @@ struct Elements {
 struct Transfers {
   /// Everything that it touches, at any time.
   std::vector<Elements> holds;
-  /// From rank 0, before the region: the values that it reads and the region has not written.
+  /// Before the region: the values that it reads and the region has not written.
   std::vector<Elements> entry;
-  /// To rank 0, after the region: the final values that it writes.
+  /// After the region: the final values that it writes.
   std::vector<Elements> exit;
   /// After each run of the phase: the values that later runs of phases read.
   std::vector<Elements> sends;
   /// After each step of a pipeline: the values that other blocks read in the same run.
   std::vector<Elements> streams;
-  /// For each operand that rotates, the piece that goes with one block of the rotating axis.
+  /// For each array that travels, the piece that goes with one block of the axes.
   std::vector<Elements> pieces;
 };
 
-/// Plans the transfers of each phase from exact dataflow.
+/// Plans the transfers of each phase from exact dataflow, and then those of each carried array's
+/// home. An access through a piece counts as made where the piece starts and ends.
 ///
 /// A value leaves right after the phase that writes it, and lands in the reader's own copy of the
 /// array. That is safe because the order of the phases keeps all dependences: at that moment every
@@ -38,5 +39,8 @@ struct Transfers {
 /// Example: b[i] = a[i - 1] after a phase that writes a[i] gives
 ///   sends = { a[x] : lo0 <= x <= hi0 and to_lo0 - 1 <= x < to_hi0 }.
 std::vector<Transfers> plan_transfers(const Mapping& mapping);
+
+/// The same with only `holds`, for a mapping that never leaves one rank.
+std::vector<Transfers> holdings(const Mapping& mapping);
 
 }  // namespace toroid

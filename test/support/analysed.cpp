@@ -14,7 +14,7 @@ Analysed::Analysed(const std::string& path, std::size_t region) {
   Scop scop = build_scop(context_.get(),
                          std::get<Program>(source.regions.at(region).readings.at(0).program));
   privatise(scop);
-  candidates_ = propose_mappings(scop, analyse_dependences(scop), "", false);
+  candidates_ = propose_mappings(scop, analyse_dependences(scop), {});
 }
 
 const Mapping& Analysed::mapping(const std::string& strategy) const {

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "runtime/workspace.h"
+
+namespace toroid::runtime {
+
+struct Message {
+  int partner = 0;
+  bool is_send = false;
+  std::vector<Segment> segments;
+};
+
+/// A box around elements of an array.
+struct Section {
+  int array = 0;
+  plan::Box box;
+  friend bool operator==(const Section&, const Section&) = default;
+};
+
+/// This rank's part in moving the values of one run of a phase.
+struct Exchange {
+  /// Ranks that all read the same values from each other, and the values of each. Often empty.
+  std::vector<int> line;
+  std::vector<std::vector<Segment>> shared;
+  /// The rest, with one message for each partner and direction.
+  std::vector<Message> messages;
+  /// Covers those messages.
+  std::vector<Section> sections;
+};
+
+/// For the `sends` of `phase`, at the workspace's time.
+Exchange plan_exchange(Workspace& workspace, int phase);
+
+/// Equal for two times at which the phase moves the same elements. Nothing if they change all the
+/// time.
+std::optional<std::vector<bool>> time_signature(const plan::Phase& phase,
+                                                const plan::Symbols& symbols);
+
+}  // namespace toroid::runtime

@@ -1,0 +1,109 @@
+#include "runtime/exchanger.h"
+
+#include <algorithm>
+
+#include "runtime/collectives.h"
+
+namespace toroid::runtime {
+namespace {
+
+/// Larger exchanges gain nothing from keeping their buffers.
+constexpr std::size_t kStandingBytes = std::size_t{16} << 20;
+
+bool is_small(const Exchange& exchange) {
+  std::size_t bytes = 0;
+  for (const Message& message : exchange.messages) bytes += total_bytes(message.segments);
+  return bytes <= kStandingBytes;
+}
+
+}  // namespace
+
+Exchanger::Standing::Standing(Workspace& workspace, Exchange exchange)
+    : exchange_(std::move(exchange)) {
+  constexpr int kTag = static_cast<int>(Purpose::Exchange);
+  for (const Message& message : exchange_.messages) {
+    const Envelope& envelope = envelopes_.emplace_back(message.segments, workspace.counters);
+    const auto count = static_cast<int>(envelope.bytes());
+    MPI_Request& request = requests_.emplace_back();
+    if (message.is_send)
+      MPI_Send_init(envelope.data(), count, MPI_BYTE, message.partner, kTag,
+                    workspace.call->network->all(), &request);
+    else
+      MPI_Recv_init(envelope.data(), count, MPI_BYTE, message.partner, kTag,
+                    workspace.call->network->all(), &request);
+  }
+}
+
+Exchanger::Standing::~Standing() {
+  for (MPI_Request& request : requests_) MPI_Request_free(&request);
+}
+
+void Exchanger::Standing::start(Counters& counters) {
+  auto envelope = envelopes_.begin();
+  for (std::size_t at = 0; at < requests_.size(); ++at, ++envelope) {
+    if (exchange_.messages[at].is_send) {
+      envelope->pack();
+      counters.count_sends(1, envelope->bytes());
+    }
+    MPI_Start(&requests_[at]);
+  }
+}
+
+bool Exchanger::Standing::test() {
+  int is_done = 0;
+  MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &is_done, MPI_STATUSES_IGNORE);
+  auto envelope = envelopes_.begin();
+  for (std::size_t at = 0; is_done != 0 && at < requests_.size(); ++at, ++envelope)
+    if (!exchange_.messages[at].is_send) envelope->unpack();
+  return is_done != 0;
+}
+
+void Exchanger::start(int phase) {
+  finish();
+  std::unique_ptr<Standing>* standing = nullptr;
+  if (auto signature = time_signature(workspace_->phase(phase), workspace_->symbols))
+    if (const auto [entry, is_new] = known_.try_emplace({phase, std::move(*signature)}); !is_new)
+      standing = &entry->second;
+
+  if (standing == nullptr || *standing == nullptr) {
+    Exchange exchange = plan_exchange(*workspace_, phase);
+    if (standing == nullptr || !is_small(exchange)) {
+      share(exchange);
+      for (Message& message : exchange.messages)
+        (workspace_->courier.*(message.is_send ? &Courier::send : &Courier::receive))(
+            message.partner, Purpose::Exchange, std::move(message.segments));
+      under_way_ = std::move(exchange.sections);
+      return;
+    }
+    *standing = std::make_unique<Standing>(*workspace_, std::move(exchange));
+  }
+  running_ = standing->get();
+  share(running_->exchange());
+  running_->start(workspace_->counters);
+  under_way_ = running_->exchange().sections;
+}
+
+void Exchanger::share(const Exchange& exchange) {
+  if (exchange.line.empty()) return;
+  MPI_Comm group = workspace_->call->network->group(exchange.line);
+  const auto has_values = [](const std::vector<Segment>& part) { return !part.empty(); };
+  const auto root = std::ranges::find_if(exchange.shared, has_values);
+  if (std::ranges::count_if(exchange.shared, has_values) == 1)
+    broadcast(group, static_cast<int>(root - exchange.shared.begin()), *root, workspace_->counters);
+  else
+    all_gather(group, exchange.shared, workspace_->counters);
+}
+
+void Exchanger::poll() {
+  if (running_ != nullptr && running_->test()) running_ = nullptr;
+  workspace_->courier.poll();
+}
+
+void Exchanger::finish() {
+  if (running_ != nullptr) workspace_->courier.wait([&] { return running_->test(); });
+  running_ = nullptr;
+  if (!under_way_.empty()) workspace_->courier.finish();
+  under_way_.clear();
+}
+
+}  // namespace toroid::runtime
