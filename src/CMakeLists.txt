@@ -21,6 +21,11 @@ target_link_options(toroid_runtime INTERFACE LINKER:--no-as-needed)
 set_target_properties(toroid_runtime PROPERTIES
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON SOVERSION ${interface} EXPORT_NAME runtime)
 add_library(Toroid::runtime ALIAS toroid_runtime)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  foreach(feature avx avx512f)
+    set_source_files_properties(runtime/square_roots_${feature}.cpp PROPERTIES COMPILE_OPTIONS -m${feature})
+  endforeach()
+endif()
 
 file(GLOB headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/toroid/*.h)
 foreach(header ${headers})
