@@ -143,6 +143,10 @@ TEST_CASE("the runtime alone comes from a git URL, runs on MPICH, and can be ins
   CHECK_THAT(user.shell("ldd build/program"),
              Contains("libmpich") && !Contains("LLVM") && !Contains("isl"));
   user.require_distributed_run("mpirun.mpich -np 3 build/program", expected, 1);
+  const Outcome mixed = user.attempt("mpirun.openmpi -np 2 build/program");
+  CHECK(mixed.status != 0);
+  CHECK(mixed.output.empty());
+  CHECK_THAT(mixed.errors, Contains("toroid: error:") && Contains("MPI"));
 
   user.shell(R"(cmake --install build --prefix first && mv first "$PREFIX" && rm -rf build origin
     cc translated.c $(PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig pkg-config --cflags --libs toroid) -o one
