@@ -11,6 +11,8 @@ struct Settings {
   cost::Policy policy = cost::Policy::Auto;
   cost::Wishes wishes;
   std::string stats_path;
+  /// Of the machine file; empty for the default speeds.
+  std::string machine_path;
   /// For tests and benchmarks: take the plan at this place in the cost model's ranking.
   std::optional<long> plan;
 };
