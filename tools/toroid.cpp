@@ -39,6 +39,9 @@ struct CommandLine {
                  clEnumValN(Format::Json, "json", "One JSON object on each line"))};
   std::string strategy_help = "Use only this strategy: " + toroid::strategy_names();
   cl::opt<std::string> strategy{"strategy", cl::value_desc("NAME"), cl::desc(strategy_help)};
+  cl::opt<std::string> mapping{
+      "mapping", cl::value_desc("MATRIX"),
+      cl::desc("Use the modular mapping with this T, such as '[-1 -1 1; 1 0 0; 0 1 0]'")};
   cl::opt<bool> explain{
       "explain",
       cl::desc("Print each region's dependences, candidates, estimated costs and choice")};
@@ -78,13 +81,15 @@ void write_output(const std::string& path, const std::string& text) {
 
 int translate(const CommandLine& command, const std::vector<std::string>& given_flags,
               const char* program) {
-  const toroid::Options options{.strategy = command.strategy,
-                                .reassociate = command.reassociate,
-                                .strict = command.strict,
-                                .explain = command.explain,
-                                .finds_loops = command.automatic,
-                                .is_library = command.library};
+  toroid::Options options{.strategy = command.strategy,
+                          .reassociate = command.reassociate,
+                          .strict = command.strict,
+                          .explain = command.explain,
+                          .finds_loops = command.automatic,
+                          .is_library = command.library};
   if (command.strategy.getNumOccurrences() > 0) toroid::check_strategy(options.strategy);
+  if (command.mapping.getNumOccurrences() > 0)
+    options.transform = toroid::parse_transform(command.mapping);
   if (!command.header.empty() && !options.is_library)
     throw std::runtime_error("--header needs --library");
   if (command.output.empty() && !options.explain)

@@ -4,6 +4,8 @@
 
 #include <string>
 
+#include "mapping/steering.h"
+
 namespace toroid {
 
 /// What the command line sets for all regions, and `#pragma toroid` for one.
@@ -17,6 +19,9 @@ struct Options {
   bool finds_loops = false;
   /// --library: each function with a region also becomes a collective routine.
   bool is_library = false;
+  /// The T of the one modular mapping to use; empty to search for one.
+  poly::Matrix transform;
+  Steering steering;
 };
 
 /// "partition, exchange, ..."
@@ -25,8 +30,8 @@ std::string strategy_names();
 /// Throws std::invalid_argument, naming the valid ones, unless `name` is a strategy.
 void check_strategy(llvm::StringRef name);
 
-/// Applies the clauses of a pragma, such as "strategy(cannon) reassociate". Each may also be
-/// spelt as its option is. Throws std::invalid_argument.
+/// Applies the clauses of a pragma, such as "strategy(owner) layout(A: block, whole)". Each may
+/// also be spelt as its option is. Throws std::invalid_argument.
 void apply_clauses(Options& options, llvm::StringRef clauses);
 
 }  // namespace toroid
