@@ -1,0 +1,39 @@
+#include "mapping/network.h"
+
+#include <algorithm>
+
+#include "mapping/restructure.h"
+
+namespace toroid {
+
+std::vector<Cell> cells_of(const SystolicArray& array, const isl::set& iterations) {
+  const std::vector<isl::aff> counters = counters_of(iterations);
+  std::vector<Cell> cells;
+  poly::graph(iterations, {weighted_sum(array.allocation[0], counters),
+                           weighted_sum(array.allocation[1], counters)})
+      .range()
+      .foreach_point([&](const isl::point& point) {
+        const isl::multi_val cell = point.multi_val();
+        cells.push_back({poly::to_integer(cell.at(0)), poly::to_integer(cell.at(1))});
+      });
+  std::ranges::sort(cells);
+  return cells;
+}
+
+Network form_network(const std::vector<Cell>& cells, const poly::Matrix& links,
+                     const std::function<int(const Cell&)>& piece_of) {
+  Network network;
+  for (const Cell& cell : cells) {
+    const int from = piece_of(cell);
+    ++network.supernodes[from];
+    for (const poly::Row& link : links) {
+      const Cell neighbour{cell[0] + link[0], cell[1] + link[1]};
+      if (!std::ranges::binary_search(cells, neighbour)) continue;
+      ++network.edges;
+      if (const int to = piece_of(neighbour); to != from) ++network.superedges[{from, to}];
+    }
+  }
+  return network;
+}
+
+}  // namespace toroid

@@ -1,0 +1,61 @@
+#pragma once
+
+// Changes to the statements and loops of a region, for the strategies that need their own. Groups
+// and dependences that were made before such a change no longer hold.
+
+#include "model/scop.h"
+
+namespace toroid {
+
+/// The dimensions of `instances`, as functions.
+std::vector<isl::aff> counters_of(const isl::set& instances);
+
+/// Requires at least one term.
+isl::aff weighted_sum(const poly::Row& weights, const std::vector<isl::aff>& terms);
+
+/// The position of the statement called `name`.
+int statement_named(const Scop& scop, const std::string& name);
+
+/// Gives each of `groups` loops of its own, and runs the groups in this order. Requires that they
+/// hold every statement once, and that no dependence or private variable leads to an earlier one.
+void distribute_loops(Scop& scop, const std::vector<Group>& groups);
+
+/// Puts a new outermost loop around the statements in `times`, in which each instance runs in the
+/// iteration that its function gives. Requires that they are neighbours and share no loop with the
+/// others, and that no dependence leads to an earlier iteration. Returns the function from each
+/// statement's new instances to its old ones.
+std::map<int, isl::multi_aff> wrap_in_loop(Scop& scop, const std::map<int, isl::aff>& times,
+                                           const std::string& counter);
+
+/// A temporary array with the shape and type of `variable`.
+int add_copy_of(Scop& scop, int variable, const std::string& suffix);
+
+/// Where a new statement goes: inside the first `depth` loops of `statement`, just before or after
+/// the loop or statement at that depth which holds it.
+struct Insertion {
+  int statement = 0;
+  int depth = 0;
+  bool comes_first = false;
+};
+
+/// A statement `to[subscripts] = from[subscripts]`. The first dimensions of its `instances` are the
+/// loops at `place`, and each further one gets a loop of its own.
+struct Copy {
+  Insertion place;
+  isl::set instances;
+  std::vector<isl::pw_aff> subscripts;
+  int to = 0;
+  int from = 0;
+};
+
+/// Adds the copies, in this order where they have the same place, and returns their names.
+std::vector<std::string> add_copies(Scop& scop, const std::vector<Copy>& copies);
+
+/// Makes one access of `statement` read the same element of `variable` instead.
+void redirect(const Scop& scop, Statement& statement, int access, int variable);
+
+/// For each instance of the source of `pairs`, its first partner, if a single affine function
+/// gives that for most of them. The function also has a value for the others.
+std::optional<isl::multi_aff> usual_first_partner(const Scop& scop, const isl::map& pairs);
+
+}  // namespace toroid
