@@ -153,6 +153,7 @@ TEST_CASE("the runtime alone comes from a git URL, runs on MPICH, and can be ins
     cmake -S . -B build -G Ninja -DCMAKE_PREFIX_PATH=$PREFIX -DCOMPONENT=runtime && ninja -C build)");
   for (const std::string program : {"./one", "build/program"})
     user.require_distributed_run("mpirun.mpich -np 3 " + program, expected, 1);
+  CHECK_THAT(user.shell("mpirun.mpich -np 2 toroid-calibrate --help"), Contains("usage:"));
   CHECK_THAT(user.attempt("cmake build -DCOMPONENT=translator").errors,
              Contains("no component 'translator'"));
 }

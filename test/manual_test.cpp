@@ -15,7 +15,7 @@ namespace {
 using Catch::Contains;
 
 /// A fenced block. One in `sh` is run, and one in `text` has lines that the last run printed. One
-/// in `bash` needs root, a cluster or another tool.
+/// in `bash` needs root, a cluster, an idle machine or another tool.
 struct Block {
   std::string language;
   std::string text;
@@ -89,7 +89,7 @@ TEST_CASE("the reference and the man page have each option and each variable") {
   CHECK(matches(man_page, R"(\n {7}(--?[a-z-]+)[ =\n])") == options_in_help());
 
   std::set<std::string> variables;
-  for (const char* file : {"src/runtime/settings.cpp", "tools/toroid_cc.cpp"})
+  for (const char* file : {"src/runtime/settings.cpp", "src/cost/machine_file.h", "tools/toroid_cc.cpp"})
     variables.merge(matches(read_file(source_path(file)), R"re("(TOROID_[A-Z_]+)")re"));
   variables.erase("TOROID_DRIVER_DEPTH");
   CHECK(matches(reference, R"((?:\n\| |`, )`(TOROID_[A-Z_]+))") == variables);

@@ -1,3 +1,16 @@
+# It measures the runtime's own code. From an archive, the linker leaves out the constructor that
+# would park the other ranks.
+add_library(toroid_runtime_parts STATIC $<TARGET_OBJECTS:toroid_runtime>)
+set_target_properties(toroid_runtime_parts PROPERTIES LINKER_LANGUAGE CXX)
+add_dependencies(toroid_runtime_parts toroid_runtime)
+add_executable(toroid-calibrate calibrate.cpp)
+target_include_directories(toroid-calibrate PRIVATE ../include)
+target_link_libraries(toroid-calibrate PRIVATE
+  toroid_runtime_parts toroid_plan MPI::MPI_CXX OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+target_compile_definitions(toroid-calibrate PRIVATE TOROID_VERSION="${PROJECT_VERSION}")
+# The rates that it measures must not depend on the build type.
+target_compile_options(toroid-calibrate PRIVATE -O2)
+
 if(NOT TOROID_BUILD_TRANSLATOR)
   return()
 endif()
