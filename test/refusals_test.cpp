@@ -6,21 +6,32 @@ namespace toroid::testing {
 namespace {
 
 constexpr const char* kDeclarations = R"(#include <cstdlib>
-#include <vector>
+#define DECLARE(name) struct name {};
 struct Shape { virtual double area() const; int flag : 1; };
 struct Owner { ~Owner(); };
+struct Pair { double x, y; } pair;
+struct Derived : virtual Pair {} derived;
+struct __attribute__((packed)) { char tag; double value; } packed;
+class Large { static double hidden; public: double all[99]; static double secret() { return hidden; } } large;
+double fixed[9], cube[2][2][2][2][2][2][2][2][2];
 static int factorial(int n) { return n < 2 ? 1 : n * factorial(n - 1); }
 static int next() { static int count; return ++count; }
 static int changes(int* p) { *p = 1; return 2; }
+static int sign(int n) { if (n > 0) return 1; }
+static int twice(int n) { int sum = n; sum += n; return sum; }
+template <int depth> void grow(double* a) { if constexpr (depth > 0) grow<depth - 1>(a), grow<depth - 1>(a); }
 void f(int n, double* a, double* b, int* index, volatile int* port, const Shape& shape, double (*g)(double),
-       std::vector<bool>& bits, std::vector<std::vector<double>>& rows) {
+       double** rows, BITS& bits) {
 #pragma scop
 )";
 
-/// The region is line 11.
+/// The region is line 21 of the file. Parsing the standard library takes most of the time.
 Outcome translate(const std::string& region, const Words& options) {
   const TemporaryFolder folder;
-  write_file(folder / "input.cpp", kDeclarations + region + "\n#pragma endscop\n}\n");
+  const std::string bits = region.find("bits") == std::string::npos
+                               ? "#define BITS int\n\n"
+                               : "#include <vector>\n#define BITS std::vector<bool>\n";
+  write_file(folder / "input.cpp", bits + kDeclarations + region + "\n#pragma endscop\nout:;\n}\n");
   return run(Words{tool("toroid"), folder / "input.cpp", "-o", "-"} + options);
 }
 
@@ -31,6 +42,10 @@ TEST_CASE("each kind of refusal names its place, its construct and a remedy") {
   std::string deep;
   for (char counter = 'A'; counter <= 'M'; ++counter)
     deep += std::string("for (int ") + counter + " = 0; " + counter + " < n; ++" + counter + ") ";
+  std::string many;
+  for (int statement = 0; statement <= 500; ++statement) many += "a[i] += 1;";
+  std::string sizes;
+  for (int size = 0; size <= 64; ++size) sizes += " + index[" + std::to_string(size) + "]";
   const std::map<std::string, std::string> reasons{
       {loop + "a[i] = rand();", "the call to 'rand' may have side effects"},
       {loop + "a[i] = *port;", "a volatile or atomic object is accessed"},
@@ -42,7 +57,49 @@ TEST_CASE("each kind of refusal names its place, its construct and a remedy") {
       {loop + "switch (i) { default: a[i] = 0; }", "'switch' is not supported"},
       {"for (int i = 1; i < n; i *= 2) a[i] = 0;", "does not step one integer by a constant"},
       {loop + "{ a[i] = 0; i += index[i]; }", "the loop body changes the loop's counter"},
-      {loop + "a[index[i]] = 0;", "a subscript of 'a' is not affine"},
+      {loop + "a[index[i]] = 0;", "'a' is written through the index array 'index'"},
+      {loop + "fixed[index[i]] += b[i];", "'fixed' is written through the index array 'index'"},
+      {loop + "a[i * i] = 0;", "'a' is written at a subscript that is not affine"},
+      {loop + "{ index[i] /= 2; a[i] = b[index[i]]; }",
+       "depends on 'index', which the region writes"},
+      {loop + "a[i] = b[int(i * 0.3)];", "depends on floating-point arithmetic"},
+      {loop + "for (int k = 0; k < index[index[k]]; ++k) a[i] += 1;", "the progress of the loop"},
+      {loop + "a[i] = rows[index[i]][0];", "the array is not one block of the program's memory"},
+      {loop + "a[i] = rows[i] - b;", "the distance between two pointers varies"},
+      {loop + "a[i] = (b[i] = 1) + 1;", "an assignment or comma is part of a larger expression"},
+      {loop + "if (a[i] < 0) goto out;", "'goto' jumps out"},
+      {loop + "{ a[i] = 0; new int; }", "memory is allocated or freed"},
+      {loop + "{ a[i] = 0; asm(\"\"); }", "inline assembly may have side effects"},
+      {loop + "a[i] = \"text\"[i];", "a string literal is used as an array"},
+      {loop + "a[i] = ({ b[i]; });", "this construct (StmtExpr) is not supported"},
+      {loop + "{ auto [x, y] = pair; a[i] = x; }", "structured bindings are not supported"},
+      {loop + "a[i] = sign(i);", "a function does not return a value on every path"},
+      {loop + "a[i] = _BitInt(7)(i);", "a value of type '_BitInt(7)' is used as a number"},
+      {loop + "a[i] = packed.value;", "'value' is a member of a packed struct"},
+      {loop + "a[i] = derived.x;", "a virtual base class is used"},
+      {loop + "a[i] = *(&pair.x + 1);",
+       "arithmetic on a pointer that does not point into an array"},
+      {loop + "{ double* p = 0; a[i] = *p; }", "a pointer is null or made from a number"},
+      {loop + "(i % 2 ? a[i] : b[i]) = 0;", "a choice between two objects is assigned to"},
+      {loop + "{ double t[99] = {}; a[i] = t[0]; }", "a large array is initialised as a whole"},
+      {loop + "{ Large copy = large; a[i] = copy.all[0]; }", "a large array is copied as a whole"},
+      {loop + "{ __attribute__((cleanup(changes))) int t = 0; a[i] = t; }",
+       "'t' has a cleanup function"},
+      {loop + "a[i] = Large::secret();", "'hidden' is used, which cannot be named at the region"},
+      {loop + "{ int t = 0; auto own = [t] { return t; }; t = i; a[i] = own(); }",
+       "the lambda holds a copy of 't'"},
+      {loop + "a[i] = [i]() mutable { return i; }();", "a mutable lambda keeps state"},
+      {"for (int i = 0;; ++i) a[i] = 0;", "the loop has no plain condition"},
+      {"for (int i = 0; i < n;) a[i] = 0;", "the loop has no increment"},
+      {"for (double* p = a; p < a + n; p += 2) *p = 0;",
+       "does not step one pointer by one element"},
+      {"for (int i = 0; i < twice(i) - n; ++i) a[i] = 0;", "the loop's condition is too involved"},
+      {"for (unsigned i = 0; i < 5; ++i) a[i - 7] = 0;", "which is never so"},
+      {"a[0] = 1; DECLARE(late) " + loop + "a[i] = 0;", "a macro declares a name"},
+      {loop + "cube[i][1][1][1][1][1][1][1][i] = 0;", "more than 8 subscripts on one array"},
+      {loop + "{" + many + "}", "more than 500 statements"},
+      {loop + "a[i" + sizes + "] = 0;", "more than 64 sizes"},
+      {loop + "grow<16>(a);", "over 50000 statements after inlining"},
       {loop + "{ a[0] = 1; a = b; }", "a pointer changes in the region"},
       {loop + "a[n++] = 0;", "an increment is part of a larger expression"},
       {loop + "a[i] = changes(index);", "is changed as a side effect of computing a value"},
@@ -63,20 +120,55 @@ TEST_CASE("each kind of refusal names its place, its construct and a remedy") {
     const Outcome outcome = translate(region, {});
     CAPTURE(region);
     CHECK(outcome.status == 0);
-    CHECK_THAT(outcome.output, Catch::Contains(region) && !Catch::Contains("toroid_run"));
+    CHECK(outcome.output.find(region) != std::string::npos);
+    CHECK(outcome.output.find("toroid_run") == std::string::npos);
     CHECK_THAT(
         outcome.errors,
         Catch::Matches(
-            R"(.*input.cpp:1[01]:\d+: warning: the region stays sequential: [\s\S]*: note: .+\n)") &&
+            R"(.*input.cpp:2[01]:\d+: warning: the region stays sequential: [\s\S]*: note: .+\n)") &&
             Catch::Contains(reason));
   }
+}
+
+TEST_CASE("refusals that come from a region's surroundings say so") {
+  const std::string region =
+      "\n#pragma scop\nfor (int i = 0; i < n; ++i) a[i] = BODY;\n#pragma endscop\n";
+  const auto [name, text, flag, reason] =
+      GENERATE_COPY(table<std::string, std::string, std::string, std::string>({
+          {"f.cpp", "constexpr void f(int n, double* a) {" + region + "}", "-DBODY=0",
+           "the region is in a constexpr function"},
+          {"f.c", "#define BODY 0\nvoid f(int n, double* a) {" + region + "}", "-m32",
+           "'long' does not have 64 bits"},
+          {"f.c", "void f(int n, double* a) { register struct { int x; } s = {1};" + region + "}",
+           "-DBODY=s.x", "'s' is a register variable"},
+          {"f.cpp", "void f(int n, double* a, const int* ld) { int step = 1;" + region + "}",
+           "-DBODY=a[i * ld[n]]", "the row length of 'a' is not known before the region"},
+          {"f.cpp",
+           "void f(int n, double* a) { for (;;) {\n#pragma scop\nif (n) continue;\na[0] = "
+           "1;\n#pragma endscop\n}}",
+           "-DBODY", "'continue' leaves the region early"},
+          {"f.cpp",
+           "struct S { double x; void f(int n, double* a) { auto own = [*this] { return x; };" +
+               region + "}};",
+           "-DBODY=own()", "the lambda captures another object"},
+          {"f.cpp",
+           "template <typename T> void f(int n, double* a) {" + region +
+               "}\nvoid g() { struct A { int x; }; struct B { char x; }; f<A>(1, 0); f<B>(1, 0); }",
+           "-DBODY=sizeof(T)", "its instantiations differ in types that cannot be named here"},
+      }));
+  const TemporaryFolder folder;
+  write_file(folder / name, text);
+  const Outcome outcome = run({tool("toroid"), folder / name, "-o", "-", "--", flag});
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.errors,
+             Catch::Contains("warning: the region stays sequential") && Catch::Contains(reason));
 }
 
 TEST_CASE("the option --strict makes a refusal an error") {
   const Outcome outcome = translate("for (int i = 0; i < n; ++i) a[i] = rand();", {"--strict"});
   CHECK(outcome.status == 1);
   CHECK(outcome.output.empty());
-  CHECK_THAT(outcome.errors, Catch::Contains("input.cpp:11:36: error: "));
+  CHECK_THAT(outcome.errors, Catch::Contains("input.cpp:21:36: error: "));
 }
 
 TEST_CASE("an illegal strategy is an error that says why") {

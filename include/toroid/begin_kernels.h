@@ -39,19 +39,24 @@ __extension__ typedef _Complex long double toroid_complex_long_double;
 
 /* ---- For call sites ---- */
 
-TOROID_INLINE const char* toroid_pointer_at(const volatile void* toroid_base, long toroid_offset) {
+TOROID_INLINE const char* toroid_row_at(const char* toroid_address) {
   const char* toroid_pointer;
-  __builtin_memcpy(&toroid_pointer, toroid_field_at(toroid_base, toroid_offset),
-                   sizeof toroid_pointer);
+  __builtin_memcpy(&toroid_pointer, toroid_address, sizeof toroid_pointer);
   return toroid_pointer;
 }
 
-#define TOROID_READ(type, base, offset)                                                \
-  __extension__({                                                                      \
-    type toroid_read;                                                                  \
-    __builtin_memcpy(&toroid_read, toroid_field_at(base, offset), sizeof toroid_read); \
-    toroid_read;                                                                       \
+TOROID_INLINE const char* toroid_pointer_at(const volatile void* toroid_base, long toroid_offset) {
+  return toroid_row_at(toroid_field_at(toroid_base, toroid_offset));
+}
+
+#define TOROID_LOAD(type, address)                               \
+  __extension__({                                                \
+    type toroid_read;                                            \
+    __builtin_memcpy(&toroid_read, address, sizeof toroid_read); \
+    toroid_read;                                                 \
   })
+
+#define TOROID_READ(type, base, offset) TOROID_LOAD(type, toroid_field_at(base, offset))
 
 /* ---- Compiler settings for kernels ---- */
 

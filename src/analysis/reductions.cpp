@@ -54,6 +54,16 @@ std::optional<Reduction> find_extremum(const Statement& statement, const ExprPtr
                    choice.operands[keeps_by_default ? 1 : 2], keeps_by_default};
 }
 
+/// `x = term && x`, which is how the model writes a logical update whose term is always computed.
+std::optional<Reduction> find_logical(const Statement& statement, const ExprPtr& target,
+                                      const ExprPtr& whole) {
+  const Expr& value = whole->op == Op::Cast ? *whole->operands[0] : *whole;
+  if ((value.op != Op::And && value.op != Op::Or) || !is_integer(target->type) ||
+      !same_value(statement, value.operands[1], cast(Type::Bool, target)))
+    return {};
+  return Reduction{value.op == Op::And ? Kind::And : Kind::Or, value.operands[0]};
+}
+
 std::optional<Reduction> match(const Statement& statement, const ExprPtr& target,
                                const ExprPtr& whole) {
   const ExprPtr value = without_promotion(whole, target->type);
@@ -61,6 +71,7 @@ std::optional<Reduction> match(const Statement& statement, const ExprPtr& target
   const auto is_old = [&](const ExprPtr& part) {
     return same_value(statement, without_promotion(part, target->type), target);
   };
+  if (auto logical = find_logical(statement, target, whole)) return logical;
   if (whole->op == Op::Select) return find_extremum(statement, target, *whole);
   if (value->op == Op::MultiplyAdd || value->op == Op::SubtractProduct) {
     if (!is_old(parts[2])) return {};
@@ -121,6 +132,10 @@ ExprPtr reduce_with(const Statement& statement, const Node& update, const Reduct
     return same_value(statement, node, reduction.term) ? term : map_operands(node, replace);
   };
   if (reduction.kind >= Kind::Minimum) return replace(update.value);
+  // Operations on bits have no branches, and so vectorise.
+  if (reduction.is_logical())
+    return cast(type, make(reduction.kind == Kind::And ? Op::BitAnd : Op::BitOr, Type::Int32,
+                           {cast(Type::Int32, cast(Type::Bool, old)), cast(Type::Int32, term)}));
   constexpr std::array kOperations{Op::Add, Op::Multiply, Op::BitAnd, Op::BitOr, Op::BitXor};
   const Type wide = is_integer(type) ? integer_type(std::max(4, size_in_bytes(type)), true) : type;
   return cast(type, make(kOperations.at(static_cast<std::size_t>(reduction.kind)), wide,
@@ -129,8 +144,9 @@ ExprPtr reduce_with(const Statement& statement, const Node& update, const Reduct
 
 ExprPtr identity_of(const Reduction& reduction, Type type) {
   const bool is_minimum = reduction.kind == Kind::Minimum;
-  if (reduction.kind == Kind::Product || reduction.kind == Kind::BitAnd)
-    return cast(type, integer(reduction.kind == Kind::Product ? 1 : -1, Type::Int32));
+  if (reduction.kind == Kind::Product || reduction.kind == Kind::And)
+    return cast(type, integer(1, Type::Int32));
+  if (reduction.kind == Kind::BitAnd) return cast(type, integer(-1, Type::Int32));
   if (reduction.kind < Kind::Minimum) return cast(type, integer(0, Type::Int32));
   // fmin and fmax pass over a NaN, and would turn a run of NaNs into an infinity.
   if (reduction.skips_nan)

@@ -6,7 +6,7 @@ namespace toroid {
 
 /// An assignment `x = x (+) term`, where the term does not read x.
 struct Reduction {
-  enum class Kind : std::uint8_t { Sum, Product, BitAnd, BitOr, BitXor, Minimum, Maximum };
+  enum class Kind : std::uint8_t { Sum, Product, BitAnd, BitOr, BitXor, And, Or, Minimum, Maximum };
   Kind kind = Kind::Sum;
   ExprPtr term;
   /// Partial results over runs of consecutive terms give the same bits.
@@ -15,6 +15,8 @@ struct Reduction {
   bool can_reorder = false;
   /// It is a call of fmin or fmax.
   bool skips_nan = false;
+
+  [[nodiscard]] bool is_logical() const { return kind == Kind::And || kind == Kind::Or; }
 };
 
 /// Whether two expressions of `statement` compute the same value from the same elements.

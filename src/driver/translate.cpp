@@ -17,6 +17,8 @@ namespace {
 struct Variant {
   std::string selector;
   std::optional<Translation> translation;
+  /// They are too large or too hard, so the loops inside them may be as well.
+  bool is_past_limit = false;
 };
 
 std::string with_name(const std::string& text, const std::string& name) {
@@ -49,7 +51,6 @@ class FileTranslator {
   /// Nobody asked for a loop that a search found, so passing over it is no cause for a warning.
   void refuse(const Refusal& refusal, const Options& options, const Region& region) {
     const std::string place = region.location.file + ":" + std::to_string(region.location.line);
-    is_past_limit_ = is_past_limit_ || refusal.is_past_limit;
     if (!reported_.emplace(place, refusal.reason).second) return;
     if (region.is_marked)
       diagnostics_->report(
@@ -64,17 +65,18 @@ class FileTranslator {
                       " stays sequential: " + refusal.reason + "\n";
   }
 
-  std::optional<Translation> translate(const Region& region, const Reading& reading,
-                                       const Options& options) {
+  Variant translate(const Region& region, const Reading& reading, const Options& options) {
+    Variant variant{reading.selector};
     try {
       if (const auto* refusal = std::get_if<Refusal>(&reading.program)) throw Refusal(*refusal);
       Program program = std::get<Program>(reading.program);
-      if (program.body.empty()) return {};
+      if (program.body.empty()) return variant;
       // In a template, a size that holds in one instantiation need not hold in the next.
       if (region.readings.size() > 1) program.layout_checks.clear();
       program.location = region.location;
-      return translate_region(program, options, !region.is_marked);
+      variant.translation = translate_region(program, options, !region.is_marked);
     } catch (const Refusal& refusal) {
+      variant.is_past_limit = refusal.is_past_limit;
       refuse(refusal, options, region);
     } catch (const IllegalStrategy& illegal) {
       if (region.is_marked)
@@ -83,19 +85,23 @@ class FileTranslator {
       else
         refuse(illegal.refusal, options, region);
     }
-    return {};
+    return variant;
   }
 
   std::vector<Variant> variants_of(const Region& region, const Options& options) {
     std::vector<Variant> variants;
     for (const Reading& reading : region.readings) {
-      const std::optional<Translation> translation = translate(region, reading, options);
+      const Variant variant = translate(region, reading, options);
       const auto twin = std::ranges::find(variants, reading.selector, &Variant::selector);
       if (twin == variants.end()) {
-        variants.push_back({reading.selector, translation});
-      } else if (const auto& known = twin->translation;
-                 known && (!translation || known->definitions != translation->definitions ||
-                           known->call != translation->call)) {
+        variants.push_back(variant);
+        continue;
+      }
+      twin->is_past_limit = twin->is_past_limit || variant.is_past_limit;
+      if (const auto& known = twin->translation;
+          known &&
+          (!variant.translation || known->definitions != variant.translation->definitions ||
+           known->call != variant.translation->call)) {
         twin->translation.reset();
         refuse({region.location, "its instantiations differ in types that cannot be named here",
                 "declare those types before the template"},
@@ -137,11 +143,10 @@ class FileTranslator {
         diagnostics_->report(llvm::SourceMgr::DK_Error, clauses.location, problem.what());
         return;
       }
-    is_past_limit_ = false;
     const std::vector<Variant> variants = variants_of(region, options);
     if (std::ranges::none_of(
             variants, [](const Variant& variant) { return variant.translation.has_value(); })) {
-      if (!is_past_limit_)
+      if (std::ranges::none_of(variants, &Variant::is_past_limit))
         for (const Region& part : region.parts) add_region(part, options);
       return;
     }
@@ -163,7 +168,6 @@ class FileTranslator {
   std::string explanation_;
 
   int translated_ = 0;
-  bool is_past_limit_ = false;
   std::set<std::pair<std::string, std::string>> reported_;
 };
 

@@ -1,41 +1,17 @@
 #include "emit/call_site.h"
 
 #include "emit/code.h"
-#include "emit/expression.h"
+#include "emit/inspection.h"
+#include "emit/invariants.h"
 
 namespace toroid {
-namespace {
-
-/// C for a value that does not change in the region. The original loops might never have computed
-/// it, so it neither divides by zero nor reads through a null pointer.
-std::string print_invariant(const Scop& scop, const ExprPtr& value) {
-  const Speller speller = [&](const Expr& node) -> std::string {
-    const std::string type(spelling(node.type));
-    if ((node.op == Op::Divide || node.op == Op::Remainder) && is_integer(node.type) &&
-        node.operands[1]->op != Op::Integer) {
-      const std::string divisor = print_operand(node.operands[1], speller);
-      return "(" + divisor + " == 0 ? 0 : " + print_operand(node.operands[0], speller) +
-             (node.op == Op::Divide ? " / " : " % ") + divisor + ")";
-    }
-    if (node.op != Op::Load) return "";
-    const Variable& variable = scop.variables[node.id];
-    if (!variable.by_name.empty()) return "(" + type + ")" + variable.by_name;
-    std::int64_t offset = variable.offset;
-    for (int at = 0; at < variable.rank(); ++at)
-      offset += node.operands[at]->id * variable.dimensions[at].stride->id;
-    return "TOROID_READ(" + join({type, "(" + variable.address + ")", std::to_string(offset)}) +
-           ")";
-  };
-  return print_expression(cast(Type::Int64, value), speller);
-}
-
-}  // namespace
 
 std::string call_site(const Scop& scop, const std::vector<int>& arguments,
                       const std::set<std::string>& layout_checks, const std::string& region) {
   Code code;
   code.add("{");
   for (const std::string& check : layout_checks) code.add("TOROID_CHECK_LAYOUT((" + check + "));");
+  for (const Inspector& inspector : scop.inspectors) code.add(print_inspector(inspector));
 
   // Local scalars go in and out by copy, so that their addresses do not escape in the user's
   // function.
@@ -56,13 +32,13 @@ std::string call_site(const Scop& scop, const std::vector<int>& arguments,
     std::vector<std::string> strides;
     strides.reserve(variable.dimensions.size());
     for (const Dimension& dimension : variable.dimensions)
-      strides.push_back(print_invariant(scop, dimension.stride));
+      strides.push_back(print_invariant(scop.variables, cast(Type::Int64, dimension.stride)));
     entries.push_back("{" + address + ", {" + (strides.empty() ? "0" : join(strides)) + "}}");
   }
   std::vector<std::string> sizes;
   sizes.reserve(scop.parameters.size());
   for (const Parameter& parameter : scop.parameters)
-    sizes.push_back(print_invariant(scop, parameter.value));
+    sizes.push_back(print_invariant(scop.variables, cast(Type::Int64, parameter.value)));
 
   code.add("const long toroid_sizes[] = {" + (sizes.empty() ? "0" : join(sizes)) + "};");
   code.add("const toroid_argument toroid_arguments[] = {\n" +

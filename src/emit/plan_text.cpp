@@ -54,7 +54,8 @@ std::string array_line(const Scop& scop, int position) {
   if (variable.offset != 0) line += number("offset", variable.offset);
   if (variable.family != 0) line += number("family", variable.family);
   return line + (is_written(scop, position) ? " written" : "") +
-         (variable.has_narrow_index ? " narrow" : "");
+         (variable.has_narrow_index ? " narrow" : "") +
+         (variable.is_read_ahead ? " read_ahead" : "");
 }
 
 /// The elements that the type of `variable` promises; none if a size is missing from it.

@@ -51,6 +51,23 @@ bool same_row(const Place& left, const Place& right) {
   return true;
 }
 
+/// The difference of the last indices.
+ExprPtr steps_between(const Place& left, const Place& right) {
+  const ExprPtr& to = left.levels.back().indices.back().value;
+  const ExprPtr& from = right.levels.back().indices.back().value;
+  return is_constant(from, 0) ? to : make(Op::Subtract, Type::Int64, {to, from});
+}
+
+/// Where the pointer that `place` comes from is stored, if `place` is an element of its row.
+std::optional<Place> stored_pointer(Place place) {
+  const Level& last = place.levels.back();
+  if (!place.at_element || place.levels.size() < 2 || last.offset != 0 ||
+      last.indices.size() != 1 || last.indices.back().stride->op != Op::Integer)
+    return {};
+  place.levels.pop_back();
+  return place;
+}
+
 }  // namespace
 
 Place member(Place object, std::int64_t offset, const std::string& name) {
@@ -99,10 +116,7 @@ std::optional<Place> advanced(Place pointer, const ExprPtr& count) {
 std::optional<ExprPtr> distance(const Place& left, const Place& right) {
   if (!left.at_element || !right.at_element) return {};
   const Index& to = left.levels.back().indices.back();
-  const Index& from = right.levels.back().indices.back();
-  ExprPtr within = is_constant(from.value, 0)
-                       ? to.value
-                       : make(Op::Subtract, Type::Int64, {to.value, from.value});
+  ExprPtr within = steps_between(left, right);
   if (same_row(left, right)) return within;
 
   const auto to_row = row_address(left);
@@ -152,6 +166,25 @@ ExprPtr VariableTable::load(const Place& place, Type type) {
   for (const Level& level : place.levels)
     for (const Index& index : level.indices) subscripts.push_back(index.value);
   return make(Op::Load, type, std::move(subscripts), entry->second);
+}
+
+std::optional<ExprPtr> VariableTable::distance_within_row(const Place& left, const Place& right) {
+  std::optional<Place> to = stored_pointer(left);
+  std::optional<Place> from = stored_pointer(right);
+  if (!to || !from || shape_of(*to, false) != shape_of(*from, false)) return {};
+  // As in `distance`, both orders share one value.
+  const bool is_forward = from->levels.back().offset < to->levels.back().offset;
+  if (!is_forward) std::swap(to, from);
+  to->name += "_row_end";
+  from->name += "_row_begin";
+  const std::vector ends{load(*to, Type::Int64), load(*from, Type::Int64)};
+  if (!std::ranges::equal(ends[0]->operands, ends[1]->operands, same)) return {};
+  for (const ExprPtr& end : ends) (*variables_)[end->id].is_pointer = true;
+  const ExprPtr length =
+      make(Op::Divide, Type::Int64,
+           {make(Op::Subtract, Type::Int64, ends), left.levels.back().indices.back().stride});
+  return add_indices(is_forward ? length : make(Op::Negate, Type::Int64, {length}),
+                     steps_between(left, right));
 }
 
 std::optional<int> VariableTable::local_of(const Expr& load) const { return locals_.at(load.id); }

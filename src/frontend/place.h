@@ -75,6 +75,10 @@ class VariableTable {
   /// The Load of the number at `place`.
   ExprPtr load(const Place& place, Type type);
 
+  /// `left - right`, where both come from pointers in the same element of a table, as the ends of
+  /// `rows[i]` do. Nothing for other places.
+  std::optional<ExprPtr> distance_within_row(const Place& left, const Place& right);
+
   /// The local object that a Load reads, if any.
   [[nodiscard]] std::optional<int> local_of(const Expr& load) const;
 

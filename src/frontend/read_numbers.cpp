@@ -219,8 +219,7 @@ ExprPtr Reader::unary(const clang::UnaryOperator& expr) {
     case clang::UO_Real: return make(Op::Real, type, {number(operand)});
     case clang::UO_Imag: return make(Op::Imaginary, type, {number(operand)});
     case clang::UO_LNot: return cast(type, make(Op::Not, Type::Bool, {condition(operand)}));
-    default:
-      refuse("an increment is part of a larger expression", "make it a statement of its own");
+    default: refuse_nested("an increment");
   }
 }
 
@@ -241,19 +240,23 @@ ExprPtr Reader::binary(const clang::BinaryOperator& expr) {
   }
 
   const std::optional<Op> op = operation(expr.getOpcode());
-  if (!op)
-    refuse("an assignment or comma is part of a larger expression",
-           "make it a statement of its own");
+  if (!op) refuse_nested("an assignment or comma");
   if (left->getType()->isPointerType()) {
     const Place first = pointer(left);
-    const std::optional<ExprPtr> apart = distance(first, pointer(right));
-    if (!apart)
-      refuse("the distance between two pointers, such as a row's size, varies in the region",
-             "use a bound that is computed before the region");
-    return cast(type, is_comparison(*op) ? make(*op, Type::Bool, {*apart, integer(0)}) : *apart);
+    const ExprPtr apart = pointer_difference(first, pointer(right));
+    return cast(type, is_comparison(*op) ? make(*op, Type::Bool, {apart, integer(0)}) : apart);
   }
   const ExprPtr first = number(left);
   return cast(type, make(*op, is_comparison(*op) ? Type::Bool : type, {first, number(right)}));
+}
+
+ExprPtr Reader::pointer_difference(const Place& left, const Place& right) {
+  std::optional<ExprPtr> apart = distance(left, right);
+  if (!apart) apart = table_.distance_within_row(left, right);
+  if (!apart)
+    refuse("the distance between two pointers varies in the region",
+           "use a bound that is computed before the region");
+  return *apart;
 }
 
 Place Reader::assign(const clang::BinaryOperator& expr) {

@@ -6,8 +6,6 @@
 namespace toroid::frontend {
 namespace {
 
-constexpr const char* kIndexInstead = "index a fixed array or pointer instead";
-
 bool is_by_reference(const clang::FunctionDecl& lambda, const clang::ValueDecl* variable) {
   const auto* closure = llvm::cast<clang::CXXMethodDecl>(lambda).getParent();
   return llvm::none_of(closure->captures(), [&](const clang::LambdaCapture& capture) {
@@ -40,21 +38,19 @@ Place Reader::lvalue(const clang::Expr* expr) {
     const clang::Expr* operand = single->getSubExpr();
     if (single->getOpcode() == clang::UO_Deref) return pointer(operand);
     if (!operand->getType()->isAnyComplexType() || single->isIncrementDecrementOp())
-      refuse("an increment is part of a larger expression", "make it a statement of its own");
+      refuse_nested("an increment");
     Place place = lvalue(operand);
     place.part = single->getOpcode() == clang::UO_Real ? Op::Real : Op::Imaginary;
     place.complex_type = type_of(operand->getType());
     return place;
   }
   if (const auto* choice = llvm::dyn_cast<clang::ConditionalOperator>(expr);
-      choice != nullptr && expr->isGLValue() && !expr->getType()->isArithmeticType())
-    refuse("a condition chooses between two pointers or objects",
-           "choose between the numbers that they hold");
-  if (const auto* choice = llvm::dyn_cast<clang::ConditionalOperator>(expr);
-      choice != nullptr && expr->isGLValue())
+      choice != nullptr && expr->isGLValue()) {
+    if (!expr->getType()->isArithmeticType()) refuse_choice_of_objects();
     return constant_place(chosen(
         condition(choice->getCond()), [&] { return number(choice->getTrueExpr()); },
         [&] { return number(choice->getFalseExpr()); }, expr->getType()));
+  }
   if (const auto* made = llvm::dyn_cast<clang::MaterializeTemporaryExpr>(expr)) {
     const bool is_constant =
         expr->getType().isConstQualified() && expr->getType()->isArithmeticType();
@@ -67,9 +63,7 @@ Place Reader::lvalue(const clang::Expr* expr) {
     return base_class(lvalue(conversion->getSubExpr()), *conversion);
   if (const auto* invocation = llvm::dyn_cast<clang::CallExpr>(expr))
     if (const auto result = call(*invocation, {}, true)) return *result;
-  if (llvm::isa<clang::BinaryOperator>(expr))
-    refuse("an assignment or comma is part of a larger expression",
-           "make it a statement of its own");
+  if (llvm::isa<clang::BinaryOperator>(expr)) refuse_nested("an assignment or comma");
   refuse_construct(*expr);
 }
 
@@ -93,7 +87,7 @@ Place Reader::pointer(const clang::Expr* expr) {
       step(*single);
       return old;
     }
-    refuse("a pointer changes in the region", kIndexInstead);
+    refuse_moving_pointer();
   }
   if (const auto* sum = llvm::dyn_cast<clang::BinaryOperator>(expr);
       sum != nullptr && sum->isAdditiveOp()) {
@@ -105,9 +99,7 @@ Place Reader::pointer(const clang::Expr* expr) {
   }
   if (const auto* invocation = llvm::dyn_cast<clang::CallExpr>(expr))
     if (const auto result = call(*invocation, {}, true)) return *result;
-  if (llvm::isa<clang::ConditionalOperator>(expr))
-    refuse("a condition chooses between two pointers or objects",
-           "choose between the numbers that they hold");
+  if (llvm::isa<clang::ConditionalOperator>(expr)) refuse_choice_of_objects();
   refuse_construct(*expr);
 }
 
@@ -306,18 +298,16 @@ void Reader::store(const Place& place, const ExprPtr& value) {
 Place Reader::load_pointer(const Place& place, clang::QualType type) {
   if (type.isVolatileQualified()) type_of(type);
   if (!place.local) {
-    if (place.constant)
-      refuse("a condition chooses between two pointers or objects", kIndexInstead);
+    if (place.constant) refuse_choice_of_objects();
     return pointee(place, stride_of(type->getPointeeType(), place));
   }
   const auto held = held_pointers_.find({*place.local, place.levels.back().offset});
-  if (held == held_pointers_.end() || !place.levels.back().indices.empty())
-    refuse("a pointer changes in the region", kIndexInstead);
+  if (held == held_pointers_.end() || !place.levels.back().indices.empty()) refuse_moving_pointer();
   return held->second;
 }
 
 void Reader::store_pointer(const Place& place, const Place& target) {
-  if (!place.local || !pointers_may_move_) refuse("a pointer changes in the region", kIndexInstead);
+  if (!place.local || !pointers_may_move_) refuse_moving_pointer();
   held_pointers_[{*place.local, place.levels.back().offset}] = target;
 }
 

@@ -87,12 +87,11 @@ void Reader::check_declarations_stay_inside() {
     const Setting at(position_, stmt->getBeginLoc());
     for (const clang::Decl* decl : declarations->decls()) {
       const auto* variable = llvm::dyn_cast<clang::VarDecl>(decl);
-      if (variable == nullptr)
-        refuse("the region declares a type or a function", "declare it before '#pragma scop'");
-      if (!llvm::all_of(uses(*variable).mentions, [&](clang::SourceLocation mention) {
+      if (variable == nullptr ||
+          !llvm::all_of(uses(*variable).mentions, [&](clang::SourceLocation mention) {
             return lies_in(context_->getSourceManager(), mention, site_->range);
           }))
-        refuse("'" + variable->getNameAsString() + "' is declared in the region and used after it",
+        refuse("a macro declares a name that may be used after the region",
                "declare it before '#pragma scop'");
     }
   }
@@ -226,9 +225,7 @@ std::optional<Place> Reader::choose(const ExprPtr& condition,
     block = recorded([&] {
       const std::optional<Place> result = action();
       if (!result) return;
-      if (!type.getNonReferenceType()->isArithmeticType())
-        refuse("a condition chooses between two pointers or objects",
-               "choose between the numbers that they hold");
+      if (!type.getNonReferenceType()->isArithmeticType()) refuse_choice_of_objects();
       value = load(*result, type.getNonReferenceType());
     });
     return value;
@@ -259,6 +256,19 @@ void Reader::refuse(std::string reason, std::string remedy) const {
 void Reader::refuse_construct(const clang::Stmt& construct) const {
   auto [reason, remedy] = describe(construct);
   refuse(std::move(reason), std::move(remedy));
+}
+
+void Reader::refuse_choice_of_objects() const {
+  refuse("a condition chooses between two pointers or objects",
+         "choose between the numbers that they hold");
+}
+
+void Reader::refuse_moving_pointer() const {
+  refuse("a pointer changes in the region", kIndexInstead);
+}
+
+void Reader::refuse_nested(const std::string& effect) const {
+  refuse(effect + " is part of a larger expression", "make it a statement of its own");
 }
 
 /// The innermost place in the region's own text, even while a callee is read.

@@ -12,6 +12,8 @@
 
 namespace toroid::frontend {
 
+inline constexpr const char* kIndexInstead = "index a fixed array or pointer instead";
+
 /// Runs a region symbolically and records what it does to numbers.
 ///
 /// Calls are inlined, and objects are split into their numbers, so a std::vector or a matrix class
@@ -71,6 +73,7 @@ class Reader {
   ExprPtr converted(const clang::CastExpr& conversion);
   ExprPtr unary(const clang::UnaryOperator& expr);
   ExprPtr binary(const clang::BinaryOperator& expr);
+  ExprPtr pointer_difference(const Place& left, const Place& right);
   Place assign(const clang::BinaryOperator& expr);
   Place step(const clang::UnaryOperator& expr);
   ExprPtr chosen(const ExprPtr& condition, llvm::function_ref<ExprPtr()> yes,
@@ -114,6 +117,9 @@ class Reader {
 
   [[noreturn]] void refuse(std::string reason, std::string remedy) const;
   [[noreturn]] void refuse_construct(const clang::Stmt& construct) const;
+  [[noreturn]] void refuse_choice_of_objects() const;
+  [[noreturn]] void refuse_moving_pointer() const;
+  [[noreturn]] void refuse_nested(const std::string& effect) const;
   [[nodiscard]] Location here() const;
 
   clang::ASTContext* context_;

@@ -1,16 +1,21 @@
 #include "frontend/regions.h"
 
+#include "frontend/pieces.h"
 #include "frontend/reader.h"
 #include "frontend/routines.h"
 
 namespace toroid::frontend {
 namespace {
 
-/// The same statements in each instantiation of their function.
-using Sites = std::vector<Site>;
-
 bool is_for_loop(const clang::Stmt& stmt) {
   return llvm::isa<clang::ForStmt, clang::CXXForRangeStmt>(stmt);
+}
+
+bool is_straight_line(const Region& region) {
+  return llvm::all_of(region.readings, [](const Reading& reading) {
+    const auto* program = std::get_if<Program>(&reading.program);
+    return program != nullptr && llvm::none_of(program->body, has_loop);
+  });
 }
 
 class RegionReader {
@@ -18,24 +23,30 @@ class RegionReader {
   RegionReader(clang::ASTContext& context, const TextLog& texts)
       : context_(&context), sources_(&context.getSourceManager()), texts_(&texts) {}
 
-  Region read_marked(const Marks& marks, Sites sites) {
-    // The translation is a block of its own, so declarations that outlive the region stay in front
-    // of it.
-    clang::SourceLocation start = marks.opening;
-    for (Site& site : sites) {
-      const auto first = llvm::find_if_not(site.statements, llvm::IsaPred<clang::DeclStmt>);
-      if (first == site.statements.begin() || !first[-1]->getEndLoc().isFileID()) continue;
-      start = first[-1]->getEndLoc().getLocWithOffset(1);
-      site.range.setBegin(start);
-      site.statements.erase(site.statements.begin(), first);
-    }
-    Region region{locate(*sources_, marks.opening),
-                  texts_->span(start, marks.closing).value_or(Span{}), true, marks.clauses};
-    if (!texts_->span(start, marks.closing))
+  /// A translation is a block of its own, so a declaration that outlives it must stay outside. Such
+  /// declarations cut the marked statements into several regions.
+  std::vector<Region> read_marked(const Marks& marks, const Sites& sites) {
+    if (!texts_->span(marks.opening, marks.closing)) {
       report_error(context_->getDiagnostics(), marks.closing,
                    "'#pragma endscop' is not in the same file as its '#pragma scop'");
-    fill(region, sites);
-    return region;
+      return {};
+    }
+    std::vector<Piece> pieces = cut_at_declarations(*sources_, sites);
+    if (sites.empty()) pieces.push_back({{marks.opening, marks.closing}});
+    std::vector<Region> regions;
+    for (const Piece& piece : pieces) {
+      const clang::SourceLocation place =
+          &piece == pieces.data() ? marks.opening
+                                  : piece.sites.front().statements.front()->getBeginLoc();
+      regions.push_back(
+          {locate(*sources_, place),
+           texts_->span(piece.range.getBegin(), piece.range.getEnd()).value_or(Span{}), true,
+           marks.clauses});
+      fill(regions.back(), piece.sites);
+    }
+    // A few statements beside a declaration are no cause for a warning.
+    if (!llvm::all_of(regions, is_straight_line)) std::erase_if(regions, is_straight_line);
+    return regions;
   }
 
   /// The outermost loops in `sites`, apart from those that `skips` and those that are a whole site.
@@ -127,11 +138,12 @@ std::vector<Region> read_regions(clang::ASTContext& context, const TextLog& text
   const std::vector<const clang::FunctionDecl*> functions = find_functions(context);
   RegionReader reader(context, texts);
   std::vector<Region> regions;
-  regions.reserve(marks.size());
   for (const Marks& pair : marks) {
     const Sites sites = find_sites(context, functions, pair);
-    regions.push_back(reader.read_marked(pair, sites));
-    if (!sites.empty()) regions.back().routine = read_routine(context, texts, marks, sites.front());
+    for (Region& region : reader.read_marked(pair, sites)) {
+      if (!sites.empty()) region.routine = read_routine(context, texts, marks, sites.front());
+      regions.push_back(std::move(region));
+    }
   }
   if (!finds_loops) return regions;
 

@@ -13,6 +13,9 @@ struct Site {
   std::vector<const clang::Stmt*> statements;
 };
 
+/// The same statements in each instantiation of their function.
+using Sites = std::vector<Site>;
+
 /// The functions with bodies outside system headers: templates, their instantiations and lambdas
 /// too.
 std::vector<const clang::FunctionDecl*> find_functions(clang::ASTContext& context);

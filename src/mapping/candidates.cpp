@@ -60,11 +60,14 @@ bool expand_accumulators(Scop& scop, const Torus& torus) {
   return changed;
 }
 
-bool split_serial_reductions(Mapping& mapping, bool reassociate) {
+bool split_serial_reductions(Mapping& mapping, const Preferences& preferences) {
+  const bool reassociate = preferences.reassociate;
   std::vector<std::pair<std::string, int>> stuck;
   for (const Phase& phase : mapping.phases)
-    if (phase.kind == Phase::Kind::Serial)
-      for (const int statement : phase.statements)
+    for (const int statement : phase.statements)
+      if (phase.kind == Phase::Kind::Serial ||
+          (preferences.partial_arrays &&
+           reduces_into_array(mapping.scop, statement, phase.depth, reassociate)))
         stuck.emplace_back(mapping.scop.statements[statement].name, phase.depth);
   bool changed = false;
   for (const auto& [statement, depth] : stuck)
@@ -81,7 +84,7 @@ Mapping propose(const Scop& scop, const Dependences& dependences, const Preferen
   if (preferences.torus && expand_accumulators(mapping.scop, *preferences.torus))
     mapping.dependences = analyse_dependences(mapping.scop);
   mapping.phases = find_phases(mapping.scop, mapping.dependences, preferences);
-  if (!preferences.torus && split_serial_reductions(mapping, preferences.reassociate)) {
+  if (!preferences.torus && split_serial_reductions(mapping, preferences)) {
     mapping.dependences = analyse_dependences(mapping.scop);
     mapping.phases = find_phases(mapping.scop, mapping.dependences, preferences);
   }
@@ -118,6 +121,15 @@ bool has_few_pieces(const Mapping& mapping) {
   return std::ranges::any_of(mapping.phases, [](const Phase& phase) { return phase.is_narrow; });
 }
 
+bool has_column_sums(const Mapping& mapping) {
+  return std::ranges::any_of(mapping.phases, [&](const Phase& phase) {
+    return std::ranges::any_of(phase.statements, [&](int statement) {
+      return phase.kind == Phase::Kind::Parallel &&
+             reduces_into_array(mapping.scop, statement, phase.depth, mapping.reassociates);
+    });
+  });
+}
+
 }  // namespace
 
 Refusal why_serial(const Scop& scop, const Dependences& dependences, const Candidates& candidates) {
@@ -126,6 +138,7 @@ Refusal why_serial(const Scop& scop, const Dependences& dependences, const Candi
   if (std::ranges::all_of(scop.statements, &std::vector<Loop>::empty, &Statement::loops))
     return {scop.location, "it has no loop with affine bounds",
             "mark loops whose bounds are sums of sizes and outer counters"};
+  if (const std::optional<Refusal> indexed = find_indexed_write(scop)) return *indexed;
   const Statement& statement =
       scop.statements[heavy_statements(scop, all_statements(scop), 0).front()];
   std::string through;
@@ -179,6 +192,8 @@ Candidates propose_mappings(const Scop& scop, const Dependences& dependences,
     attempt("exchange", {.wide = true});
   if (candidates.mappings.empty() || candidates.mappings.back().strategy != "partition")
     attempt("pipeline", {.pipelines = true, .wide = candidates.mappings.size() > 1});
+  if (!candidates.mappings.empty() && has_column_sums(candidates.mappings.front()))
+    attempt("exchange", {.wide = true, .partial_arrays = true});
   attempt("ring", {.torus = Torus{Torus::Kind::Ring}});
   attempt("summa", {.torus = Torus{Torus::Kind::Grid, request.is_library}});
   add_relatives(candidates, request.reassociate);

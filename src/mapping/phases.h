@@ -13,6 +13,8 @@ struct Preferences {
   /// A modular mapping for each statement that has one.
   std::optional<Torus> torus;
   bool reassociate = false;
+  /// Partial results for a small array, rather than parallelism across its few elements.
+  bool partial_arrays = false;
 };
 
 /// Cuts the region into as few phases as give its heavy statements parallelism. A group with a

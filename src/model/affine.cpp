@@ -72,8 +72,8 @@ std::optional<isl::pw_aff> AffineReader::exact(const ExprPtr& expr, const Scope&
 std::optional<isl::pw_aff> AffineReader::modular(const ExprPtr& expr, const Scope& scope) {
   if (!is_integer(expr->type) || size_in_bytes(expr->type) > 8) return {};
   if (auto result = tentatively([&] { return compute(*expr, scope); })) return result;
-  if (is_invariant(expr)) return parameter(expr, scope);
-  return {};
+  if (!is_invariant(expr)) return {};
+  return parameter(expr, expr->op == Op::Load ? scop_->variables[expr->id].name : "size", scope);
 }
 
 std::optional<isl::pw_aff> AffineReader::compute(const Expr& expr, const Scope& scope) {
@@ -225,7 +225,8 @@ Outcomes AffineReader::outcomes(const ExprPtr& condition, const Scope& scope) {
   return {all, all, false};
 }
 
-isl::pw_aff AffineReader::parameter(const ExprPtr& expr, const Scope& scope) {
+isl::pw_aff AffineReader::parameter(const ExprPtr& expr, const std::string& wanted,
+                                    const Scope& scope) {
   std::vector<Parameter>& parameters = scop_->parameters;
   const auto known = std::ranges::find_if(
       parameters, [&](const Parameter& other) { return same(other.value, expr); });
@@ -233,7 +234,6 @@ isl::pw_aff AffineReader::parameter(const ExprPtr& expr, const Scope& scope) {
 
   Names names;
   for (const Parameter& other : parameters) names.reserve(other.name);
-  const std::string wanted = expr->op == Op::Load ? scop_->variables[expr->id].name : "size";
   for (const Variable& variable : scop_->variables)
     if (expr->op != Op::Load || variable.name != wanted || variable.rank() > 0)
       names.reserve(variable.name);

@@ -38,6 +38,9 @@ class AffineReader {
   void commit(const isl::set& reached, const Location& location);
   void discard() { pending_.clear(); }
 
+  /// The parameter that stands for the invariant `expr`. A new one gets a name like `wanted`.
+  isl::pw_aff parameter(const ExprPtr& expr, const std::string& wanted, const Scope& scope);
+
   void add_changing(std::int64_t variable) { changing_.insert(variable); }
 
   /// Whether the call site can compute `expr`.
@@ -53,7 +56,6 @@ class AffineReader {
   std::optional<isl::pw_aff> wrapped(const isl::pw_aff& value, const isl::pw_aff& period,
                                      const Scope& scope);
   std::optional<isl::set> compared(const Expr& comparison, const Scope& scope);
-  isl::pw_aff parameter(const ExprPtr& expr, const Scope& scope);
 
   /// Runs `attempt`, and takes back its parameters and assumptions if it gives nothing.
   template <typename Attempt>

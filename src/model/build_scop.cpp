@@ -2,6 +2,7 @@
 
 #include "model/delinearise.h"
 #include "model/lower.h"
+#include "model/row_lengths.h"
 #include "model/simplify.h"
 #include "model/spans.h"
 
@@ -54,7 +55,17 @@ class Builder {
     }
   }
 
+  void assume_even(const RowLength& length, const Scope& scope) {
+    const isl::pw_aff least =
+        reader_.parameter(length.extremes.least, length.rows + "_length", scope);
+    reader_.assume_never(
+        reader_.parameter(length.extremes.greatest, length.rows + "_longest", scope).gt_set(least),
+        "the rows of '" + length.rows + "' are equally long");
+    reader_.commit(scope.domain, length.location);
+  }
+
   [[nodiscard]] const AffineReader& reader() const { return reader_; }
+  [[nodiscard]] const Inspection& subscripts() const { return subscripts_; }
 
  private:
   int next_position() { return position_ += kPositionsPerStatement; }
@@ -179,7 +190,7 @@ class Builder {
                          .location = statement.location,
                          .condition = guard_,
                          .body = span}};
-    lower_body(statement, guard_ ? guarded : span, scope, locals, *scop_, reader_);
+    lower_body(statement, guard_ ? guarded : span, scope, locals, {scop_, &reader_, &subscripts_});
     if (std::ssize(scop_->parameters) > kMaxParameters)
       refuse_size(statement.location, "sizes", kMaxParameters);
     return scop_->statements.emplace_back(statement);
@@ -187,6 +198,7 @@ class Builder {
 
   Scop* scop_;
   AffineReader reader_;
+  Inspection subscripts_{"index"};
   std::set<std::int64_t> scalars_;
   std::set<std::int64_t> lasting_counters_;
   std::vector<Loop> loops_;
@@ -231,14 +243,28 @@ void settle_assumptions(Scop& scop) {
   scop.assumptions = needed;
 }
 
-/// Large sizes at which as many statements as possible have work.
-isl::set typical_sizes(const Scop& scop) {
+/// Subscripts are inspected as the model computes them, which is right only if its rows are even.
+Inspector where_rows_are_even(Inspector inspector, const std::vector<RowLength>& lengths) {
+  for (const RowLength& length : lengths)
+    inspector.program.body = {{.kind = Node::Kind::If,
+                               .condition = make(Op::LessEqual, Type::Bool,
+                                                 {length.extremes.greatest, length.extremes.least}),
+                               .body = inspector.program.body}};
+  return inspector;
+}
+
+/// Large sizes at which as many statements as possible have work. Subscripts start at 0.
+isl::set typical_sizes(const Scop& scop, const std::vector<Extremes>& subscripts) {
+  const auto is_first_subscript = [&](const Parameter& parameter) {
+    return std::ranges::count(subscripts, parameter.value, &Extremes::least) > 0;
+  };
   isl::set allowed = scop.context;
   for (const Statement& statement : scop.statements)
     if (const isl::set busy = allowed.intersect(statement.domain.params()); !busy.is_empty())
       allowed = poly::pieces(busy.coalesce()).front();
   for (const Parameter& parameter : scop.parameters)
-    for (const std::int64_t size : {kTypicalSize, 2 * kTypicalSize, kTypicalSize / 2, 1L, 0L})
+    for (const std::int64_t size : {is_first_subscript(parameter) ? 0 : kTypicalSize,
+                                    2 * kTypicalSize, kTypicalSize / 2, 1L, 0L})
       if (const isl::set fixed =
               allowed.intersect(parameter_between(allowed.ctx(), parameter.name, size, size));
           !fixed.is_empty()) {
@@ -252,12 +278,14 @@ isl::set typical_sizes(const Scop& scop) {
 
 Scop build_scop(isl::ctx context, Program program) {
   propagate_temporaries(program);
+  const EvenRows even = even_out_rows(program);
   delinearise(program);
   const isl::set anything = poly::universe(context, 0).params();
   Scop scop{.location = program.location,
             .variables = program.variables,
             .context = anything,
-            .typical = anything};
+            .typical = anything,
+            .may_stay_resident = program.may_stay_resident};
   Builder builder(scop, program);
   for (const Variable& variable : scop.variables) {
     if (variable.rank() > kMaxArrayRank)
@@ -268,9 +296,15 @@ Scop build_scop(isl::ctx context, Program program) {
                       "the row length of '" + variable.name + "' is not known before the region",
                       "store it in a variable before the region"};
   }
-  builder.add_block(program.body, {poly::universe(context, 0), {}});
+  const Scope outermost{poly::universe(context, 0), {}};
+  for (const RowLength& length : even.lengths) builder.assume_even(length, outermost);
+  builder.add_block(program.body, outermost);
+  if (even.inspector) scop.inspectors.push_back(*even.inspector);
+  if (!builder.subscripts().results().empty())
+    scop.inspectors.push_back(
+        where_rows_are_even(builder.subscripts().inspector(program), even.lengths));
   settle_assumptions(scop);
-  scop.typical = typical_sizes(scop);
+  scop.typical = typical_sizes(scop, builder.subscripts().results());
   for (Statement& statement : scop.statements)
     statement.typical_extents = typical_extents(scop, statement.domain);
   return scop;

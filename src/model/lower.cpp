@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/logical_updates.h"
+
 namespace toroid {
 namespace {
 
@@ -17,6 +19,12 @@ bool always_loads(const ExprPtr& expr, const ExprPtr& load) {
   return std::any_of(expr->operands.begin(),
                      is_lazy ? expr->operands.begin() + 1 : expr->operands.end(),
                      [&](const ExprPtr& operand) { return always_loads(operand, load); });
+}
+
+bool has_rows(const Variable& variable) {
+  return std::ranges::any_of(variable.dimensions, [](const Dimension& dimension) {
+    return dimension.pointer_offset.has_value();
+  });
 }
 
 /// `if (x < m) m = x;` and `if (c) y = a; else y = b;` as single assignments.
@@ -54,16 +62,21 @@ ExprPtr with_multiply_add(const ExprPtr& expr) {
 
 class Lowering {
  public:
-  Lowering(Statement& statement, const std::set<std::int64_t>& locals, const Scop& scop,
-           AffineReader& reader)
-      : statement_(&statement), locals_(&locals), scop_(&scop), reader_(&reader) {}
+  Lowering(Statement& statement, const std::set<std::int64_t>& locals,
+           const LoweringContext& context)
+      : statement_(&statement),
+        locals_(&locals),
+        scop_(context.scop),
+        reader_(context.reader),
+        subscripts_(context.subscripts) {}
 
   Block block(const Block& nodes, const Reach& reach) {
     Block result;
     for (const Node& original : nodes) {
       Node node = as_selection(original).value_or(original);
       location_ = node.location;
-      if (node.value) node.value = expression(node.value, reach);
+      if (node.target) check_subscripts_of_write(node, reach.scope);
+      if (node.value) node.value = assigned_value(node, reach);
       if (node.kind == Node::Kind::If) {
         const auto [taken, other] = branches(node.condition, reach);
         node.condition = expression(node.condition, reach);
@@ -82,6 +95,53 @@ class Lowering {
   }
 
  private:
+  /// Where an array's size is not known, a write may have a subscript that is data only if it
+  /// counts or sums integers, as a histogram does.
+  void check_subscripts_of_write(const Node& node, const Scope& scope) {
+    const Variable& variable = scop_->variables[node.target->id];
+    for (int position = 0; position < variable.rank(); ++position) {
+      const ExprPtr& subscript = node.target->operands[position];
+      if (variable.dimensions[position].extent || reader_->value(subscript, scope)) continue;
+      std::string index;
+      for_each_node(subscript, [&](const Expr& part) {
+        if (index.empty() && part.op == Op::Load && !part.operands.empty())
+          index = scop_->variables[part.id].name;
+      });
+      if (index.empty())
+        throw Refusal{location_,
+                      "'" + variable.name + "' is written at a subscript that is not affine",
+                      "make it a sum of loop counters and sizes"};
+      if (!is_integer(variable.type) || !always_loads(node.value, node.target))
+        throw indexed_write(location_, variable.name, index);
+    }
+  }
+
+  ExprPtr assigned_value(const Node& node, const Reach& reach) {
+    const std::optional<LogicalUpdate> update = find_logical_update(node);
+    if (!update || (update->is_lazy && !can_read_ahead(update->term, reach.scope)))
+      return expression(node.value, reach);
+    if (update->is_lazy)
+      for_each_node(update->term, [&](const Expr& part) {
+        if (part.op == Op::Load && !part.operands.empty())
+          scop_->variables[part.id].is_read_ahead = true;
+      });
+    const ExprPtr term =
+        expression(update->term, {reach.scope, reach.is_certain && !update->is_lazy});
+    return cast(node.target->type,
+                make(update->op, Type::Bool, {term, expression(update->old, reach)}));
+  }
+
+  /// The guard can check that a box of elements exists, but not where a pointer to a row leads.
+  bool can_read_ahead(const ExprPtr& term, const Scope& scope) {
+    return is_harmless(term) && !any_node(term, [&](const Expr& node) {
+             return node.op == Op::Load &&
+                    (has_rows(scop_->variables[node.id]) ||
+                     !std::ranges::all_of(node.operands, [&](const ExprPtr& subscript) {
+                       return reader_->value(subscript, scope).has_value();
+                     }));
+           });
+  }
+
   std::pair<Reach, Reach> branches(const ExprPtr& condition, const Reach& reach) {
     const Outcomes test = reader_->outcomes(condition, reach.scope);
     const auto part = [&](const isl::set& subset) {
@@ -121,32 +181,59 @@ class Lowering {
     isl::map relation = poly::graph(domain, {});
     std::vector<ExprPtr> subscripts;
     bool is_exact = reach.is_certain;
+    bool exists = reach.is_certain;
 
     for (int position = 0; position < variable.rank(); ++position) {
       const auto function = reader_->value(load.operands[position], reach.scope);
       const std::optional<std::int64_t> extent = variable.dimensions[position].extent;
-      if (!function && !extent)
-        throw Refusal{
-            location_,
-            "a subscript of '" + variable.name +
-                "' is not affine, and the array's size is not known",
-            "make it a sum of loop counters and sizes, or give the array a constant size"};
       subscripts.push_back(function ? add_affine(*statement_, *function)
                                     : expression(load.operands[position], reach));
       isl::map index =
           function
               ? poly::graph(domain, {statement_->affine.back()})
               : isl::manage(isl_map_add_dims(poly::graph(domain, {}).release(), isl_dim_out, 1));
-      if (extent) index = bounded(index, *extent, variable, function.has_value());
+      if (extent) {
+        index = bounded(index, *extent, variable, function.has_value());
+      } else if (!function) {
+        index = index.intersect_range(inspected_range(load, position, reach.scope, is_write));
+        // What lies between two elements of a vector exists. In a matrix, the corners may not.
+        exists = variable.rank() == 1;
+      }
       relation = isl::manage(isl_map_flat_range_product(relation.release(), index.release()));
       is_exact = is_exact && function;
     }
     const Access made{static_cast<int>(load.id), false,
-                      element_relation(variable, relation.coalesce()), reach.is_certain};
+                      element_relation(variable, relation.coalesce()), exists};
     if (!is_write || !is_exact) statement_->accesses.push_back(made);
     if (is_write)
       statement_->accesses.push_back({made.variable, true, made.relation, made.is_certain});
     return make(Op::Load, load.type, subscripts, std::ssize(statement_->accesses) - 1);
+  }
+
+  /// { [x] : least <= x <= greatest }, for the values that a subscript takes in this call.
+  isl::set inspected_range(const Expr& load, int position, const Scope& scope, bool is_write) {
+    const Variable& variable = scop_->variables[load.id];
+    const std::string subject =
+        (variable.rank() == 1 ? "a subscript" : "subscript " + std::to_string(position + 1)) +
+        " of '" + variable.name + "'";
+    if (has_rows(variable) || variable.is_temporary())
+      throw Refusal{
+          location_,
+          subject + " is not affine, and the array is not one block of the program's memory",
+          "store the array flat, or give it a constant size"};
+    const Extremes extremes = subscripts_->observe(load, load.operands[position], subject);
+    const Scope line{poly::universe(scope.domain.ctx(), 1), {}};
+    const auto limits = [&](const Scope& where) {
+      const isl::pw_aff least = reader_->parameter(extremes.least, variable.name + "_least", where);
+      return std::pair(least,
+                       reader_->parameter(extremes.greatest, variable.name + "_greatest", where));
+    };
+    if (const auto [least, greatest] = limits(scope); is_write)
+      reader_->assume_never(scope.domain.intersect(greatest.ge_set(least.add_constant(kMaxBins))),
+                            subject + " spans at most " + std::to_string(kMaxBins) + " values");
+    const auto [least, greatest] = limits(line);
+    const isl::pw_aff element = poly::variable(line.domain, 0);
+    return element.ge_set(least).intersect(element.le_set(greatest));
   }
 
   /// An affine subscript is taken as written, since some programs step outside a row on purpose.
@@ -164,17 +251,26 @@ class Lowering {
 
   Statement* statement_;
   const std::set<std::int64_t>* locals_;
-  const Scop* scop_;
+  Scop* scop_;
   AffineReader* reader_;
+  Inspection* subscripts_;
   Location location_;
 };
 
 }  // namespace
 
 void lower_body(Statement& statement, const Block& span, const Scope& scope,
-                const std::set<std::int64_t>& locals, const Scop& scop, AffineReader& reader) {
-  statement.body = Lowering(statement, locals, scop, reader).block(span, {scope});
-  reader.commit(scope.domain, statement.location);
+                const std::set<std::int64_t>& locals, const LoweringContext& context) {
+  statement.body = Lowering(statement, locals, context).block(span, {scope});
+  context.reader->commit(scope.domain, statement.location);
+}
+
+Refusal indexed_write(const Location& location, const std::string& array,
+                      const std::string& index) {
+  return {location,
+          "'" + array + "' is written through the index array '" + index +
+              "', so two iterations may write the same element",
+          "loop over the elements that are written, and read through an index array instead"};
 }
 
 }  // namespace toroid

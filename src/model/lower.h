@@ -4,10 +4,22 @@
 
 namespace toroid {
 
+/// What all statements of a region are lowered into, and with.
+struct LoweringContext {
+  Scop* scop;
+  AffineReader* reader;
+  /// Gets the subscripts that are not affine, where the array's size is not known.
+  Inspection* subscripts;
+};
+
 /// Gives `statement`, whose domain is `scope`, the body `span` and the accesses that it makes.
-/// Loads of `locals` become Local nodes, and affine subscripts and counters become Affine nodes.
+/// Loads of `locals` become Local nodes, and affine subscripts and counters become Affine nodes. A
+/// logical update becomes `x = term && x` wherever its term can be computed regardless of x.
 /// Throws Refusal.
 void lower_body(Statement& statement, const Block& span, const Scope& scope,
-                const std::set<std::int64_t>& locals, const Scop& scop, AffineReader& reader);
+                const std::set<std::int64_t>& locals, const LoweringContext& context);
+
+/// Why a write to `array` at a subscript from the array `index` is not distributed.
+Refusal indexed_write(const Location& location, const std::string& array, const std::string& index);
 
 }  // namespace toroid

@@ -52,6 +52,14 @@ std::set<std::int64_t> loaded_in(const Block& block) {
   return ids;
 }
 
+std::set<std::int64_t> counters_of(const Block& block) {
+  std::set<std::int64_t> counters;
+  for_each_statement(block, [&](const Node& node) {
+    if (node.kind == Node::Kind::For) counters.insert(node.target->id);
+  });
+  return counters;
+}
+
 bool has_loop(const Node& node) {
   return node.kind == Node::Kind::For || std::ranges::any_of(node.body, has_loop) ||
          std::ranges::any_of(node.otherwise, has_loop);

@@ -34,6 +34,10 @@ struct Variable {
   int family = 0;
   /// A flattened subscript was computed in 32 bits, and is right only while it fits in them.
   bool has_narrow_index = false;
+  /// It is a pointer, read as an integer to measure a row.
+  bool is_pointer = false;
+  /// The model reads elements that the program may skip, so the guard must see that they exist.
+  bool is_read_ahead = false;
   /// False if nothing after the region can read it.
   bool live_out = true;
   /// Each iteration of this many enclosing loops has a variable of its own.
@@ -71,6 +75,8 @@ struct Program {
   Block body;
   /// Conditions on the compiler that hold in Clang, such as "sizeof(grid) == 32".
   std::set<std::string> layout_checks;
+  /// The code around it brings its arrays home when it needs them.
+  bool may_stay_resident = false;
 };
 
 Node assignment(Location location, ExprPtr target, ExprPtr value);
@@ -87,6 +93,8 @@ void map_expressions(Block& block, const Rewrite& change);
 /// The ids of the Load nodes that `block` assigns, and of those that it reads.
 std::set<std::int64_t> assigned_in(const Block& block);
 std::set<std::int64_t> loaded_in(const Block& block);
+
+std::set<std::int64_t> counters_of(const Block& block);
 
 /// Whether `node` is a loop or has one inside.
 bool has_loop(const Node& node);

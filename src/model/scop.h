@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "model/program.h"
+#include "model/inspector.h"
 #include "poly/isl.h"
 
 namespace toroid {
@@ -11,6 +11,9 @@ constexpr int kMaxLoopDepth = 12;
 constexpr int kMaxArrayRank = 8;
 constexpr int kMaxStatements = 500;
 constexpr int kMaxParameters = 64;
+
+/// The most elements of an array of unknown size that a region may update through an index array.
+constexpr int kMaxBins = 16384;
 
 /// Positions are spaced out, so that a pass can put a new statement next to an old one.
 constexpr int kPositionsPerStatement = 1024;
@@ -32,12 +35,15 @@ struct Loop {
   int position = 0;  ///< In the text. Statements with the same position here share the loop.
   std::string counter;
   bool counts_down = false;
+  /// It was made by cutting a loop of the program into chunks.
+  bool is_over_chunks = false;
 };
 
 struct Access {
   int variable = 0;
   bool is_write = false;
-  /// { instance -> element }. Exact for affine subscripts; any other covers its whole dimension.
+  /// { instance -> element }. Exact for affine subscripts; any other covers its whole dimension,
+  /// or the range that an inspector finds.
   /// A write that may not happen comes with a read of the same elements, and so counts as storing
   /// the old value again. A private variable's elements start with the counters of its loops.
   isl::map relation;
@@ -73,6 +79,9 @@ struct Scop {
   isl::set context;
   /// One choice of large sizes. Heuristics measure on it; no result depends on it.
   isl::set typical;
+  /// They run in this order, and give values to some of the parameters.
+  std::vector<Inspector> inspectors;
+  bool may_stay_resident = false;
 };
 
 /// Positions in Scop::statements, ascending.

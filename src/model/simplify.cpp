@@ -17,7 +17,19 @@ bool is_cheap(const ExprPtr& value) {
     return node_count(value, kMaxIntegerNodes) < kMaxIntegerNodes;
   return node_count(value, kMaxFloatNodes) < kMaxFloatNodes &&
          !any_node(
-             value, [](const Expr& node) { return node.op == Op::Call || node.op == Op::Divide; });
+             value,
+             [](const Expr& node) {
+               return node.op == Op::Call ||
+                      (node.op == Op::Divide && node.operands[1]->op != Op::Integer);
+             });
+}
+
+/// The outcome of a test for equality between constants, as of a default argument.
+std::optional<bool> decided(const Expr& test) {
+  if ((test.op != Op::Equal && test.op != Op::NotEqual) || test.operands[0]->op != Op::Integer ||
+      test.operands[1]->op != Op::Integer)
+    return {};
+  return (test.operands[0]->id == test.operands[1]->id) == (test.op == Op::Equal);
 }
 
 void forget(Known& known, const std::set<std::int64_t>& variables) {
@@ -32,7 +44,15 @@ void propagate(Block& block, Known known, const std::set<std::int64_t>& changing
       return found != known.end() ? found->second : node;
     });
   };
-  for (Node& node : block) {
+  for (auto at = block.begin(); at != block.end(); ++at) {
+    while (at != block.end() && at->kind == Node::Kind::If) {
+      const std::optional<bool> holds = decided(*substitute(at->condition));
+      if (!holds) break;
+      const Block taken = std::move(*holds ? at->body : at->otherwise);
+      at = block.insert(block.erase(at), taken.begin(), taken.end());
+    }
+    if (at == block.end()) break;
+    Node& node = *at;
     if (node.value) node.value = substitute(node.value);
     if (node.target) node.target = map_operands(node.target, substitute);
     if (node.kind == Node::Kind::Assign) {

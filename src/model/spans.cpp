@@ -42,14 +42,6 @@ Ids exposed_reads(const Block& block, bool counters_only) {
   return exposed;
 }
 
-Ids counters_of(const Block& block) {
-  Ids counters;
-  for_each_statement(block, [&](const Node& node) {
-    if (node.kind == Node::Kind::For) counters.insert(node.target->id);
-  });
-  return counters;
-}
-
 }  // namespace
 
 std::set<std::int64_t> find_straight_line_scalars(const Program& program) {

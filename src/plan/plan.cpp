@@ -79,6 +79,7 @@ Array parse_array(const Line& line, const std::vector<Array>& earlier) {
           line.has("temporary"),
           line.has("narrow"),
           line.has("uncertain"),
+          line.has("read_ahead"),
           whole.empty() ? std::nullopt : std::optional(position_of(earlier, whole))};
 }
 

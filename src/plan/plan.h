@@ -34,6 +34,8 @@ struct Array {
   bool narrow = false;
   /// Conditions on data guard some accesses, so only the elements in `valid` are known to exist.
   bool uncertain = false;
+  /// The plans read some elements that the program may skip.
+  bool read_ahead = false;
   std::optional<int> piece_of;
   Set touches;
   Set valid;

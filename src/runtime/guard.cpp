@@ -1,7 +1,12 @@
 #include "runtime/guard.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
+
+#include "runtime/environment.h"
 
 namespace toroid::runtime {
 namespace {
@@ -95,6 +100,13 @@ bool view_rows(const plan::Array& array, const plan::Symbols& sizes,
   return true;
 }
 
+/// The kernel reports memory that is not there, instead of ending the process.
+bool is_readable(char* begin, const char* end) {
+  const Undisturbed scope;
+  begin -= number_of(begin) % getpagesize();
+  return madvise(begin, end - begin, MADV_POPULATE_READ) == 0;
+}
+
 /// Fields of the same structs lie between each other without overlapping.
 bool any_conflict(const plan::Region& region, std::vector<Span>& spans) {
   std::ranges::sort(spans, {}, &Span::begin);
@@ -150,10 +162,12 @@ bool view_arguments(const plan::Region& region, const plan::Symbols& sizes,
     }
     spans.push_back(
         {number_of(own.view.origin) + span.begin, number_of(own.view.origin) + span.end, position});
+    char* const origin = static_cast<char*>(own.view.origin);
+    if (array.read_ahead && array.uncertain && !is_readable(origin + span.begin, origin + span.end))
+      return false;
     if (array.written && !array.uncertain && span.end - span.begin > kLargeBytes) {
       Wide touched = array.bytes;
       for (int at = 0; at < array.rank(); ++at) touched *= own.box.sides[at].size();
-      char* const origin = static_cast<char*>(own.view.origin);
       if (2 * touched > span.end - span.begin)
         expect_writes(origin + span.begin, origin + span.end);
     }

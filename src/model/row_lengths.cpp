@@ -1,0 +1,78 @@
+#include "model/row_lengths.h"
+
+#include <algorithm>
+
+namespace toroid {
+namespace {
+
+/// The Load that stands for `expr` if it is a length: itself, or the first pointer of a distance.
+const Expr* measure_of(const Program& program, const Expr& expr) {
+  if (expr.op == Op::Load) return program.variables[expr.id].is_pointer ? nullptr : &expr;
+  if (expr.op != Op::Divide || expr.operands[0]->op != Op::Subtract) return nullptr;
+  const Expr& end = *expr.operands[0]->operands[0];
+  return end.op == Op::Load && program.variables[end.id].is_pointer ? &end : nullptr;
+}
+
+/// Whether each element of `length` lies in the same struct as the pointer to a row of `rows`.
+bool lies_beside_rows(const Variable& length, const Variable& rows) {
+  return length.rank() > 0 && length.rank() < rows.rank() && length.address == rows.address &&
+         rows.dimensions[length.rank() - 1].pointer_offset &&
+         std::equal(
+             length.dimensions.begin(), length.dimensions.end(), rows.dimensions.begin(),
+             [](const Dimension& left, const Dimension& right) {
+               return same(left.stride, right.stride);
+             });
+}
+
+/// For each variable that measures the rows that some loop runs along, the name of those rows.
+std::map<std::int64_t, std::string> find_measures(const Program& program) {
+  const std::set<std::int64_t> changing = assigned_in(program.body);
+  std::map<std::int64_t, std::string> measures;
+  for_each_statement(program.body, [&](const Node& loop) {
+    if (loop.kind != Node::Kind::For) return;
+    std::set<std::int64_t> used = assigned_in(loop.body);
+    used.merge(loaded_in(loop.body));
+    const auto consider = [&](const Expr& node) {
+      const Expr* measure = measure_of(program, node);
+      if (measure == nullptr || changing.contains(measure->id) ||
+          std::ranges::all_of(measure->operands,
+                              [](const ExprPtr& index) { return index->op == Op::Integer; }))
+        return;
+      const Variable& length = program.variables[measure->id];
+      const auto rows = std::ranges::find_if(
+          used, [&](std::int64_t id) { return lies_beside_rows(length, program.variables[id]); });
+      if (rows != used.end() && is_integer(length.type))
+        measures[measure->id] = program.variables[*rows].name;
+      else if (length.is_pointer)
+        measures.try_emplace(measure->id, length.name);
+    };
+    for_each_node(loop.value, consider);
+    for_each_node(loop.condition, consider);
+  });
+  return measures;
+}
+
+}  // namespace
+
+EvenRows even_out_rows(Program& program) {
+  const std::map<std::int64_t, std::string> measures = find_measures(program);
+  if (measures.empty()) return {};
+  Inspection inspection("length");
+  std::map<std::int64_t, RowLength> lengths;
+  const Rewrite even_out = [&](const ExprPtr& node) {
+    const Expr* measure = measure_of(program, *node);
+    if (measure == nullptr || !measures.contains(measure->id)) return map_operands(node, even_out);
+    const Extremes extremes = inspection.observe(
+        *node, cast(Type::Int64, node), "the length '" + program.variables[measure->id].name + "'");
+    lengths.try_emplace(measure->id, program.location, measures.at(measure->id), extremes);
+    return cast(node->type, extremes.least);
+  };
+  const Program uneven = program;
+  map_expressions(program.body, even_out);
+
+  EvenRows even{.inspector = inspection.inspector(uneven)};
+  for (const auto& [measure, length] : lengths) even.lengths.push_back(length);
+  return even;
+}
+
+}  // namespace toroid
