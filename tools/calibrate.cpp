@@ -305,6 +305,10 @@ bool on_first_rank(const World& world, const std::function<void()>& action) {
 }
 
 int run(const World& world, const std::vector<std::string>& arguments) {
+  if (arguments.size() == 1 && arguments[0] == "--version") {
+    if (world.rank == 0) std::cout << "toroid " TOROID_VERSION "\n";
+    return 0;
+  }
   if (arguments.size() != 1 || arguments[0].empty() || arguments[0].starts_with('-')) {
     const bool asks = arguments.size() == 1 && (arguments[0] == "--help" || arguments[0] == "-h");
     if (world.rank == 0) (asks ? std::cout : std::cerr) << kUsage;
