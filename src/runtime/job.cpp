@@ -12,6 +12,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "cost/machine_file.h"
+
 namespace toroid::runtime {
 namespace {
 
@@ -87,6 +89,7 @@ Job::Job() {
   pthread_atfork(nullptr, nullptr, [] { get().is_forked_ = true; });
   try {
     if (rank_ == 0) settings_ = read_settings(machine_.ranks);
+    machine_ = cost::read_machine_file(settings_.machine_path, machine_);
   } catch (const std::exception& problem) {
     fail(problem.what());
   }
