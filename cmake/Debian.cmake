@@ -10,8 +10,7 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/DebianLayout.cmake)
 
 # dpkg-shlibdeps finds the libraries. These are the programs and headers.
 if(MPI_CXX_LIBRARIES MATCHES mpich)
@@ -34,6 +33,8 @@ endif()
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ${mpi_headers})
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, pkgconf")
 
+get_target_property(interface toroid_runtime SOVERSION)
+file(CONFIGURE OUTPUT debian/shlibs CONTENT "libtoroid_runtime ${interface} toroid-runtime\n")
 file(CONFIGURE OUTPUT debian/triggers CONTENT "activate-noawait ldconfig\n")
-set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/debian/triggers)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/debian/shlibs ${PROJECT_BINARY_DIR}/debian/triggers)
 include(CPack)

@@ -74,11 +74,12 @@ file(GLOB stage_sources CONFIGURE_DEPENDS
 add_library(toroid_compiler STATIC ${stage_sources} $<TARGET_OBJECTS:toroid_frontend>)
 target_precompile_headers(toroid_compiler PRIVATE <isl/cpp.h> <algorithm> <map> <set> <llvm/ADT/StringExtras.h>)
 
-# libLLVM exports Polly's own isl, which stores integers differently. Ours is linked statically,
-# ahead of it, and hidden from it.
-target_link_libraries(toroid_compiler PUBLIC toroid_plan ${TOROID_ISL} ${TOROID_GMP} ${TOROID_CLANG_CPP} toroid_commands)
+# libLLVM exports Polly's own isl, which stores integers differently. Ours is linked statically
+# and hidden from it. All of ours is linked, so it wins whatever the order of the libraries.
+target_link_libraries(toroid_compiler PUBLIC toroid_plan ${TOROID_GMP} ${TOROID_CLANG_CPP} toroid_commands)
 target_include_directories(toroid_compiler PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_options(toroid_compiler INTERFACE LINKER:--exclude-libs,libisl.a)
+target_link_options(toroid_compiler INTERFACE
+  LINKER:--exclude-libs,libisl.a,--whole-archive,${TOROID_ISL},--no-whole-archive)
 # The translator's time goes to Clang and isl; this halves the time to build it.
 foreach(target toroid_frontend toroid_compiler)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -76,6 +76,12 @@ TEST_CASE("the option --help lists the options, and --explain the reasoning") {
     CHECK_THAT(text, Catch::Contains(part));
 }
 
+TEST_CASE("the translator neither takes isl from LLVM nor offers it its own") {
+  const std::string symbols = run({"nm", "--dynamic", tool("toroid")}).output;
+  CHECK(symbols.find("__gmpz_add") != std::string::npos);
+  CHECK(symbols.find(" isl_") == std::string::npos);
+}
+
 TEST_CASE("translated output passes through unchanged") {
   const TemporaryFolder folder;
   REQUIRE(

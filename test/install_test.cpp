@@ -169,7 +169,8 @@ TEST_CASE("the Debian package names what it needs, and works") {
                  Contains("libgmp10") && Contains("openmpi-bin") && Contains("libopenmpi3"));
   user.shell(R"(dpkg-deb --extract toroid_*.deb root && rm -r "$PREFIX" && mv root/usr "$PREFIX")");
   const std::string expected = translate_sample(user);
-  user.shell("toroid-cc coupled.c -o program");
+  user.shell("toroid-cc coupled.c -o program; ls $PREFIX/share/zsh/vendor-completions/_toroid");
+  CHECK_THAT(user.shell("man toroid-cc"), Contains("--strategy"));
   user.require_distributed_run("mpirun -np 3 ./program", expected, 1);
 }
 
