@@ -52,6 +52,7 @@ TEST_CASE("the plugin reports each mistake once") {
   folder.write("open.c", "void f(void) {\n#pragma scop\n}\n");
   const std::map<Words, std::string> problems{
       {{"fill.c"}, "fill.c:3:40: error: use of undeclared identifier 'FACTOR'"},
+      {{"main.c", "-fplugin-arg-toroid-atuo"}, "Did you mean '--auto'"},
       {{"open.c", "-Wall", "-Werror"}, "open.c:2:1: error: '#pragma scop' has no matching"},
       {{"fill.c", "-DFACTOR=3", "-fplugin-arg-toroid-strategy=magic"}, "unknown strategy 'magic'"},
       {{"fill.c", "-DFACTOR=3", "-fplugin-arg-toroid-strategy=cannon"},

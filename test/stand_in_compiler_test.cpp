@@ -68,6 +68,14 @@ TEST_CASE("toroid-cc takes sources and libraries in every form") {
     folder.write("objects", objects);
     folder.require(compiler + Words{"@objects"} + output);
   }
+  SECTION("C90") {
+    folder.write("fill.c",
+                 "void fill(int n, double *a) { int i;\n#pragma scop\nfor (i = 0; i < n; i++) a[i] "
+                 "= i * FACTOR;\n#pragma endscop\n}\n");
+    folder.require(compiler +
+                   Words{GENERATE("-ansi", "-std=gnu89"), "-pedantic-errors", "fill.c", "main.c"} +
+                   output);
+  }
   SECTION("flags that only gcc knows, or values of them") {
     folder.require(compiler +
                    Words{"-O2", "-fipa-pta", "--param", "max-unroll-times=2", "-Wlogical-op",
@@ -160,6 +168,8 @@ TEST_CASE("toroid-cc names what it cannot do") {
       {compiler + Words{"-c", "absent.c"}, 1, "absent.c: No such file"},
       {compiler + Words{"-c", "late.c"}, 1, "late.c:1:10: fatal error: missing.h"},
       {compiler + Words{"-c", "fill.c", "-ftoroid-strikt"}, 1, "Did you mean '--strict'"},
+      {compiler + Words{"-c", "main.c", "-ftoroid-atuo"}, 1, "Did you mean '--auto'"},
+      {compiler + Words{"-c", "fill.c", "-o", "./fill.c"}, 1, "'fill.c' is the input file"},
       {compiler + Words{"-c", "fill.i"}, 0, "stay sequential, since it is preprocessed"},
       {compiler + Words{"-c", "fill.i", "-ftoroid-strict"}, 1, "since it is preprocessed"},
       {compiler + Words{"region.h"}, 0, "stay sequential, since it is precompiled"},
@@ -173,6 +183,7 @@ TEST_CASE("toroid-cc names what it cannot do") {
     CHECK_THAT(outcome.errors, Contains(message));
     CHECK(outcome.status == status);
   }
+  CHECK(read_file(folder / "fill.c") == kFill);
 }
 
 TEST_CASE("an interrupted toroid-cc stops its compiler and leaves no temporary file") {

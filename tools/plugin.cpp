@@ -275,7 +275,10 @@ class Plugin : public clang::PluginASTAction {
       settle_contraction(compiler);
       return {};
     }
-    if (!scan.has_pragmas && !llvm::is_contained(options_, "--auto")) return {};
+    if (!scan.has_pragmas && !llvm::is_contained(options_, "--auto")) {
+      check_translator_options(own_installation(), options_);
+      return {};
+    }
 
     Outcome outcome = run_translator(is_piped ? "-" : input.getFile().str(), original.getBuffer(),
                                      options_, translator_flags(compiler));

@@ -13,6 +13,7 @@
 
 #include "commands/compiler_command.h"
 #include "commands/installation.h"
+#include "commands/message.h"
 #include "commands/relocation.h"
 #include "commands/survey.h"
 
@@ -117,7 +118,7 @@ class Driver {
         llvm::append_range(words, argument.words);
     if (command_.has(Role::Source) || command_.has(Role::Header) || command_.only_preprocesses())
       words = words + Words{"-isystem", installation_.include};
-    if (has_kernels_) words = words + kernel_flags();
+    if (has_kernels_) words = words + standard_flags() + contraction_flags();
     run_step(compiler_.launcher + compiler_.command + fit(words + relocation_flags_ + runtime),
              {.input = standard_input_});
     // Build systems recognise the compiler by the first lines.
@@ -141,6 +142,9 @@ class Driver {
     const std::string& given = source.words.front();
     const bool is_piped = pipes_.contains(given);
     if (!is_piped && !llvm::sys::fs::is_regular_file(given)) return given;
+    // The compiler would not notice, since it reads the translation.
+    if (llvm::sys::fs::equivalent(given, command_.output().value_or("")))
+      throw std::runtime_error("the output '" + given + "' is the input file");
     const std::string path = is_piped ? "-" : given;
     const std::string original = is_piped ? scratch() : given;
     if (is_piped) create_file(original, pipes_.at(given));
@@ -155,6 +159,8 @@ class Driver {
         relocation_flags_ = relocation_flags_ + moved.flags;
         return moved.path;
       }
+    } else {
+      check_translator_options(installation_, command_.translator_options);
     }
     if (given == "-") standard_input_ = original;
     return is_piped && given != "-" ? original : given;
@@ -179,7 +185,7 @@ class Driver {
   /// Returns false if --auto has met a file without regions that only the real compiler can parse.
   bool translate(const std::string& path, const std::string& language, const std::string& original,
                  const Survey& found, const std::string& output) {
-    Words flags = flags_ + Words{"-x", language};
+    Words flags = flags_ + standard_flags() + Words{"-x", language};
     for (const std::string& folder : habits().header_folders)
       llvm::append_range(flags, Words{"-idirafter", folder});
     const Words translator = Words{installation_.bin + "/toroid"} + command_.translator_options;
@@ -227,7 +233,13 @@ class Driver {
     return *habits_;
   }
 
-  Words kernel_flags() {
+  [[nodiscard]] Words standard_flags() const {
+    const bool has_cxx = llvm::any_of(
+        command_.arguments, [](const Argument& argument) { return argument.language == "c++"; });
+    return has_cxx ? Words{} : at_least_c99(flags_);
+  }
+
+  Words contraction_flags() {
     const bool is_clang = habits().is_clang;
     const Words flags = compiler_.command + flags_;
     if (!fuses_multiply_adds(flags, is_clang)) return {};
@@ -299,6 +311,7 @@ int main(int argc, char** argv) {
       print_help();
       return 0;
     }
+    choose_colours(words);
     limit_recursion();
     Compiler compiler = take_compiler(words);
     Driver(find_installation(argv[0]), std::move(compiler), parse_compiler_command(words, kIsCxx))

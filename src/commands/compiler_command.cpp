@@ -44,7 +44,8 @@ Role role_of(llvm::StringRef flag) {
   if (flag.starts_with("-o")) return Role::Output;
   if (is_one_of(flag, "-c -S -E -M -MM -fsyntax-only")) return Role::Stop;
   if (flag.starts_with("-x")) return Role::Language;
-  if (flag.starts_with("-M") || flag.starts_with("-Wp,-M")) return Role::Dependencies;
+  if (flag.starts_with("-M") || flag.starts_with("-Wp,-M") || flag.starts_with("-fdeps-"))
+    return Role::Dependencies;
   if (flag.starts_with("-l")) return Role::OtherInput;
   const bool links =
       flag.starts_with("-L") || flag.starts_with("-Wl,") || flag.starts_with("-fuse-ld") ||
@@ -100,6 +101,12 @@ bool CompilerCommand::has(const std::string& flag) const {
                       [&](const Argument& argument) { return argument.words.front() == flag; });
 }
 
+std::optional<std::string> CompilerCommand::output() const {
+  for (const Argument& argument : llvm::reverse(arguments))
+    if (argument.role == Role::Output) return value_of(argument.words);
+  return {};
+}
+
 bool CompilerCommand::only_preprocesses() const { return has("-E") || has("-M") || has("-MM"); }
 
 bool CompilerCommand::links() const {
@@ -135,15 +142,25 @@ CompilerCommand parse_compiler_command(const Words& given, bool is_cxx) {
 Words dependency_flags(const CompilerCommand& command, const std::string& source) {
   Words flags = command.words_of(Role::Dependencies);
   if (!command.has("-MD") && !command.has("-MMD")) return flags;
-  std::filesystem::path target = std::filesystem::path(source).filename().replace_extension(".o");
+  std::filesystem::path target =
+      command.output().value_or(std::filesystem::path(source).filename().replace_extension(".o"));
   const auto has_prefix = [&](llvm::StringRef prefix) {
     return llvm::any_of(flags, [&](llvm::StringRef flag) { return flag.starts_with(prefix); });
   };
-  for (const Argument& argument : command.arguments)
-    if (argument.role == Role::Output) target = value_of(argument.words);
   if (!has_prefix("-MT") && !has_prefix("-MQ")) flags = flags + Words{"-MQ", target};
   if (!has_prefix("-MF")) flags = flags + Words{"-MF", target.replace_extension(".d")};
   return flags;
+}
+
+Words at_least_c99(const Words& flags) {
+  for (llvm::StringRef flag : llvm::reverse(flags)) {
+    if (flag != "-ansi" && !flag.consume_front("-std=")) continue;
+    if (is_one_of(flag, "gnu89 gnu90")) return {"-std=gnu99", "-fgnu89-inline"};
+    if (is_one_of(flag, "-ansi c89 c90 iso9899:1990 iso9899:199409"))
+      return {"-std=c99", "-fgnu89-inline"};
+    break;
+  }
+  return {};
 }
 
 bool fuses_multiply_adds(const Words& flags, bool is_clang) {

@@ -34,6 +34,8 @@ struct CompilerCommand {
   [[nodiscard]] Words words_of(Argument::Role role) const;
   [[nodiscard]] bool has(Argument::Role role) const { return !words_of(role).empty(); }
   [[nodiscard]] bool has(const std::string& flag) const;
+  /// The value of -o.
+  [[nodiscard]] std::optional<std::string> output() const;
   [[nodiscard]] bool only_preprocesses() const;
   /// It makes a program or a shared library.
   [[nodiscard]] bool links() const;
@@ -47,6 +49,10 @@ CompilerCommand parse_compiler_command(const Words& given, bool is_cxx);
 
 /// The flags with which -E writes the dependency file that `command` would write for `source`.
 Words dependency_flags(const CompilerCommand& command, const std::string& source);
+
+/// Generated code declares counters in `for`, which gcc refuses in C90. If `flags` ask for that
+/// standard, this gives the flags for the nearest kind of C99.
+Words at_least_c99(const Words& flags);
 
 /// Whether the compiler would fuse multiply-adds in the user's own code under `flags`.
 bool fuses_multiply_adds(const Words& flags, bool is_clang);

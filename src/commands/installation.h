@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include "commands/process.h"
 
 namespace toroid {
 
@@ -16,5 +16,9 @@ struct Installation {
 Installation installation_around(const std::string& file);
 
 Installation find_installation(const char* argv0);
+
+/// Throws std::runtime_error, with the translator's hint, if it does not know one of the options.
+/// For a file that is not translated: a misspelt --auto would otherwise go unnoticed.
+void check_translator_options(const Installation& installation, const Words& options);
 
 }  // namespace toroid

@@ -2,6 +2,8 @@
 
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/WithColor.h>
 
 #include <array>
 
@@ -40,6 +42,24 @@ std::optional<Message> from_json_line(llvm::StringRef line) {
     return {};
   message.kind = static_cast<llvm::SourceMgr::DiagKind>(llvm::find(kKinds, kind) - kKinds.begin());
   return message;
+}
+
+void choose_colours(const std::vector<std::string>& flags) {
+  const bool is_automatic =
+      llvm::errs().has_colors() && llvm::sys::Process::GetEnv("NO_COLOR").value_or("").empty();
+  bool has_colours = is_automatic;
+  for (const std::string& flag : flags) {
+    if (flag == "-fdiagnostics-color=auto") has_colours = is_automatic;
+    if (flag == "-fdiagnostics-color=always" || flag == "-fdiagnostics-color" ||
+        flag == "-fcolor-diagnostics")
+      has_colours = true;
+    if (flag == "-fdiagnostics-color=never" || flag == "-fno-diagnostics-color" ||
+        flag == "-fno-color-diagnostics")
+      has_colours = false;
+  }
+  llvm::errs().enable_colors(has_colours);
+  llvm::WithColor::setAutoDetectFunction(
+      [](const llvm::raw_ostream& out) { return out.colors_enabled(); });
 }
 
 }  // namespace toroid

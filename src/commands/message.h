@@ -24,4 +24,8 @@ std::string to_json_line(const Message& message);
 /// Returns nothing for any other text.
 std::optional<Message> from_json_line(llvm::StringRef line);
 
+/// Turns colours on standard error on or off. The compiler's flags, such as
+/// -fdiagnostics-color=always, come first; then NO_COLOR; then whether it is a terminal.
+void choose_colours(const std::vector<std::string>& flags);
+
 }  // namespace toroid

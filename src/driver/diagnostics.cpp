@@ -1,8 +1,6 @@
 #include "driver/diagnostics.h"
 
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Process.h>
-#include <llvm/Support/WithColor.h>
 
 namespace toroid {
 
@@ -40,24 +38,6 @@ void Diagnostics::report(bool is_error, const std::string& headline, const Refus
 MessageSink Diagnostics::sink() {
   if (format_ == Format::Text) return {};
   return [this](const Message& message) { report(message.kind, message.location, message.text); };
-}
-
-void choose_colours(const std::vector<std::string>& flags) {
-  const bool is_automatic =
-      llvm::errs().has_colors() && llvm::sys::Process::GetEnv("NO_COLOR").value_or("").empty();
-  bool has_colours = is_automatic;
-  for (const std::string& flag : flags) {
-    if (flag == "-fdiagnostics-color=auto") has_colours = is_automatic;
-    if (flag == "-fdiagnostics-color=always" || flag == "-fdiagnostics-color" ||
-        flag == "-fcolor-diagnostics")
-      has_colours = true;
-    if (flag == "-fdiagnostics-color=never" || flag == "-fno-diagnostics-color" ||
-        flag == "-fno-color-diagnostics")
-      has_colours = false;
-  }
-  llvm::errs().enable_colors(has_colours);
-  llvm::WithColor::setAutoDetectFunction(
-      [](const llvm::raw_ostream& out) { return out.colors_enabled(); });
 }
 
 }  // namespace toroid

@@ -31,8 +31,4 @@ class Diagnostics {
   bool has_errors_ = false;
 };
 
-/// Turns colours on standard error on or off. The compiler's flags, such as
-/// -fdiagnostics-color=always, come first; then NO_COLOR; then whether it is a terminal.
-void choose_colours(const std::vector<std::string>& flags);
-
 }  // namespace toroid
