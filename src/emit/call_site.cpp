@@ -7,10 +7,14 @@
 namespace toroid {
 
 std::string call_site(const Scop& scop, const std::vector<int>& arguments,
-                      const std::set<std::string>& layout_checks, const std::string& region) {
+                      const std::set<std::string>& layout_checks, const std::string& region,
+                      const std::string& runner) {
+  // The compiler and the debugger then point at the pragma.
+  const std::string line = "#line " + std::to_string(scop.location.line) + "\n";
   Code code;
   code.add("{");
-  for (const std::string& check : layout_checks) code.add("TOROID_CHECK_LAYOUT((" + check + "));");
+  for (const std::string& check : layout_checks)
+    code.add(line + "TOROID_CHECK_LAYOUT((" + check + "));");
   for (const Inspector& inspector : scop.inspectors) code.add(print_inspector(inspector));
 
   // Local scalars go in and out by copy, so that their addresses do not escape in the user's
@@ -43,7 +47,7 @@ std::string call_site(const Scop& scop, const std::vector<int>& arguments,
   code.add("const long toroid_sizes[] = {" + (sizes.empty() ? "0" : join(sizes)) + "};");
   code.add("const toroid_argument toroid_arguments[] = {\n" +
            (entries.empty() ? "{\"\", {0}}" : join(entries, ",\n")) + "\n};");
-  code.add(std::string(kDoneFlag) + " = toroid_run(&" + region +
+  code.add(line + std::string(kDoneFlag) + " = " + runner + "&" + region +
            ", toroid_sizes, toroid_arguments);");
   for (const std::string& result : results) code.add(result);
   code.add("}");
