@@ -17,7 +17,12 @@ template <typename T>
 struct toroid_same_type<T, T> {
   static const bool value = true;
 };
+#if __cplusplus >= 201103L
 #define TOROID_CHECK_LAYOUT(condition) static_assert(condition, TOROID_LAYOUT_MESSAGE)
+#else
+#define TOROID_CHECK_LAYOUT(condition) \
+  (void)sizeof(TOROID_LAYOUT_MESSAGE, (char(*)[(condition) ? 1 : -1])0)
+#endif
 #else
 typedef _Bool toroid_bool;
 #define TOROID_CHECK_LAYOUT(condition) \
