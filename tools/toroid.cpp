@@ -10,7 +10,7 @@
 #include "commands/command_line.h"
 #include "commands/installation.h"
 #include "driver/input.h"
-#include "driver/translate.h"
+#include "driver/library.h"
 
 namespace {
 
@@ -100,14 +100,20 @@ int translate(const CommandLine& command, const std::vector<std::string>& given_
       {command.input, command.database, given_flags, toroid::find_installation(program).include},
       options.finds_loops, diagnostics);
   if (!source) return 1;
-  toroid::check_outputs(*source, {command.output, command.header, command.depfile});
+  const std::string header_path =
+      options.is_library ? toroid::header_path(command.header, command.output) : "";
+  toroid::check_outputs(*source, {command.output, header_path, command.depfile});
 
-  const toroid::TranslatedFile result = toroid::translate_file(*source, options, diagnostics);
+  const auto [result, header] =
+      options.is_library
+          ? toroid::translate_library(*source, options, diagnostics)
+          : toroid::TranslatedLibrary{toroid::translate_file(*source, options, diagnostics)};
   (command.output == "-" ? llvm::errs() : llvm::outs()) << result.explanation;
   if (diagnostics.has_errors()) return 1;
   if (command.output.empty()) return 0;
   if (!command.depfile.empty())
     write_output(command.depfile, toroid::dependency_rule(*source, command.output));
+  if (!header_path.empty()) write_output(header_path, header);
   write_output(command.output, result.text);
   return 0;
 }

@@ -65,6 +65,34 @@ typedef struct toroid_argument {
  * guard fails; the caller then runs the original loops. */
 int toroid_run(toroid_region* region, const long* sizes, const toroid_argument* arguments);
 
+/* ---- For library routines; toroid/library.h has what their callers need ---- */
+
+/* One call of a routine. `communicator` points to an MPI_Comm. */
+typedef struct toroid_call {
+  const void* communicator;
+  int status;
+} toroid_call;
+
+struct toroid_array;
+
+/* Like toroid_run, on all ranks of the call's communicator. The address of a distributed argument
+ * is that of its toroid_array. */
+int toroid_run_collectively(toroid_call* call, toroid_region* region, const long* sizes,
+                            const toroid_argument* arguments);
+
+/* In a program that defines this, MPI is the program's own, and the runtime leaves it alone. */
+#define TOROID_LIBRARY_MODE                                                                     \
+  TOROID_C_LINKAGE __attribute__((weak, used, visibility("default"))) void toroid_library_mode( \
+      void) {}
+
+#ifdef __cplusplus
+#define TOROID_C_LINKAGE extern "C"
+#else
+#define TOROID_C_LINKAGE
+#endif
+
+__attribute__((weak)) void toroid_library_mode(void);
+
 /* ---- For programs ---- */
 
 typedef enum toroid_direction {

@@ -13,6 +13,7 @@
 #include "emit/kernels.h"
 #include "emit/plan_text.h"
 #include "emit/programs.h"
+#include "emit/routines.h"
 #include "report/describe.h"
 #include "report/explain.h"
 
@@ -105,24 +106,31 @@ std::string region_definition(const Output& output, const Location& location) {
 }
 
 Translation translate_in(isl::ctx context, const Program& program, const Options& options,
-                         bool only_if_heavy) {
+                         bool only_if_heavy, Signature* routine) {
   poly::set_quota(context, kStageQuota);
   Scop scop = build_scop(context, program);
   if (only_if_heavy && !has_heavy_nest(scop))
     throw Refusal{scop.location, "it has too little work to repay a call",
                   "mark it with '#pragma scop'"};
+  const PlanText distributed =
+      routine != nullptr ? distribute_parameters(scop, *routine) : PlanText{};
   poly::set_quota(context, kStageQuota);
   privatise(scop);
   poly::set_quota(context, kStageQuota);
   const Dependences dependences = analyse_dependences(scop);
   const std::vector<int> arguments = argument_variables(scop);
   Output output{.plan = describe_region(scop, arguments)};
+  if (routine != nullptr) {
+    llvm::append_range(output.plan, distributed);
+    llvm::append_range(output.plan, describe_symmetries(scop, find_symmetries(scop, dependences)));
+  }
 
   Candidates candidates = propose_mappings(
-      scop, dependences, {options.strategy, options.reassociate, options.is_library});
-  if (candidates.mappings.empty() && candidates.refusals.contains(options.strategy) &&
-      !candidates.ran_out)
-    throw IllegalStrategy{candidates.refusals.at(options.strategy)};
+      scop, dependences,
+      {options.strategy, options.reassociate, routine != nullptr, options.transform});
+  const std::string wanted = options.transform.empty() ? options.strategy : "modular";
+  if (candidates.mappings.empty() && candidates.refusals.contains(wanted) && !candidates.ran_out)
+    throw IllegalStrategy{candidates.refusals.at(wanted)};
   if (candidates.mappings.empty()) throw why_serial(scop, dependences, candidates);
   for (const Mapping& mapping : candidates.mappings) try {
       output = with_candidate(output, mapping, arguments);
@@ -132,11 +140,16 @@ Translation translate_in(isl::ctx context, const Program& program, const Options
       output.transfers.clear();
     }
   if (output.programs.empty()) throw too_complex(scop.location);
-  if (needs_serial_plan(candidates.mappings.front(), scop))
+  if (routine == nullptr && needs_serial_plan(candidates.mappings.front(), scop))
     output = with_candidate(output, serial_mapping(scop, dependences), arguments);
 
   poly::set_quota(context, kStageQuota);
-  std::string call = call_site(scop, arguments, program.layout_checks, std::string(1, kRegionName));
+  std::string call =
+      call_site(scop, arguments,
+                routine != nullptr ? without_parameters(program.layout_checks, *routine)
+                                   : program.layout_checks,
+                std::string(1, kRegionName));
+  if (routine != nullptr) call.replace(call.find("toroid_run("), 11, kCollectiveRunner);
   return {output.definitions.text() + region_definition(output, scop.location), std::move(call),
           options.explain ? explain_region(scop, dependences, output.descriptions,
                                            candidates.refusals, output.plan)
@@ -145,11 +158,12 @@ Translation translate_in(isl::ctx context, const Program& program, const Options
 
 }  // namespace
 
-Translation translate_region(const Program& program, const Options& options, bool only_if_heavy) {
+Translation translate_region(const Program& program, const Options& options, bool only_if_heavy,
+                             Signature* routine) {
   const poly::Context context;
   const poly::Deadline deadline(context.get(), kRegionTime);
   try {
-    return translate_in(context.get(), program, options, only_if_heavy);
+    return translate_in(context.get(), program, options, only_if_heavy, routine);
   } catch (const std::exception& problem) {
     if (poly::is_over_quota(context.get())) throw too_complex(program.location);
     throw Refusal{program.location, std::string("the analysis failed (") + problem.what() + ")",

@@ -1,12 +1,12 @@
 #pragma once
 
+#include "driver/assembly.h"
 #include "driver/options.h"
 #include "model/program.h"
 
 namespace toroid {
 
-/// Stands for the name of a region's toroid_region in its translation, and starts its other names.
-constexpr char kRegionName = '\x01';
+struct Signature;
 
 struct Translation {
   /// Goes before the user's code.
@@ -22,7 +22,9 @@ struct IllegalStrategy {
 };
 
 /// Runs all stages on one region. Throws Refusal or IllegalStrategy.
-/// With `only_if_heavy`, a region with little work for each element is refused.
-Translation translate_region(const Program& program, const Options& options, bool only_if_heavy);
+/// With `only_if_heavy`, a region with little work for each element is refused. With `routine`, the
+/// region is part of that library routine.
+Translation translate_region(const Program& program, const Options& options, bool only_if_heavy,
+                             Signature* routine = nullptr);
 
 }  // namespace toroid

@@ -21,12 +21,6 @@ struct Variant {
   bool is_past_limit = false;
 };
 
-std::string with_name(const std::string& text, const std::string& name) {
-  std::string result;
-  for (const char letter : text) result += letter == kRegionName ? name : std::string(1, letter);
-  return result;
-}
-
 class FileTranslator {
  public:
   FileTranslator(const SourceFile& source, Options options, Diagnostics& diagnostics)

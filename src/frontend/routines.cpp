@@ -57,7 +57,8 @@ std::variant<Refusal, Routine> read_routine(const clang::ASTContext& context, co
             : "unnamed" + std::to_string(parameter->getFunctionScopeIndex() + 1);
     Routine::Parameter& own = routine.parameters.emplace_back(
         Routine::Parameter{name, declaration_of(context, parameter->getType(), name)});
-    for (const clang::SourceLocation mention : uses.lookup(parameter).mentions)
+    const Uses own_uses = uses.lookup(parameter);
+    for (const clang::SourceLocation mention : own_uses.mentions)
       if (lies_in(sources, mention, body.getSourceRange()) &&
           llvm::none_of(marks, [&](const Marks& pair) {
             return lies_in(sources, mention, {pair.opening, pair.closing});

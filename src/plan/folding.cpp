@@ -156,6 +156,7 @@ void Folding::cut_dimension(const Symbols& symbols, int dimension) {
 }
 
 std::vector<Box> Folding::blocks(int phase, int rank) const {
+  if (rank >= grid().size()) return {};
   if (grid().size() == 1) return {Box{}};
   std::vector<Box> boxes;
   for (const Cell& cell : placement(phase).cells_of(rank))

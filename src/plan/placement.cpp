@@ -61,25 +61,6 @@ void add_first_cells(const Placement& placement, const Position& at, Cell cell, 
   }
 }
 
-/// The points of `range` in cell `first`, in the one a period later, and so on.
-long points_in(const Cuts& cuts, long first, long period, Range range) {
-  range = intersection(range, cuts.range());
-  if (range.empty()) return 0;
-  if (cuts.size() > 0) {
-    const auto before = [&](long point) {
-      const long offset = point - cuts.range().lo;
-      const long round = period * cuts.size();
-      return offset / round * cuts.size() +
-             std::clamp(offset % round - first * cuts.size(), 0L, cuts.size());
-    };
-    return before(range.hi + 1) - before(range.lo);
-  }
-  long points = 0;
-  for (long cell = first; cell < cuts.count(); cell += period)
-    points += intersection(cuts.cell(cell), range).size();
-  return points;
-}
-
 }  // namespace
 
 Range even_part(Range range, long index, long count) {
@@ -112,6 +93,23 @@ Range Cuts::span(Range cells) const {
 long Cuts::cell_of(long point) const {
   return size_ > 0 ? (point - range_.lo) / size_
                    : std::ranges::upper_bound(starts_, point) - starts_.begin() - 1;
+}
+
+long Cuts::points_in(long first, long period, Range range) const {
+  range = intersection(range, range_);
+  if (range.empty()) return 0;
+  if (size_ > 0) {
+    const auto before = [&](long point) {
+      const long offset = point - range_.lo;
+      const long round = period * size_;
+      return offset / round * size_ + std::clamp(offset % round - first * size_, 0L, size_);
+    };
+    return before(range.hi + 1) - before(range.lo);
+  }
+  long points = 0;
+  for (long cell = first; cell < count(); cell += period)
+    points += intersection(span({cell, cell}), range).size();
+  return points;
 }
 
 Seating::Seating(Grid grid, std::vector<int> ranks) : grid_(grid) {
@@ -256,7 +254,7 @@ double Placement::volume_of(int rank, const Box& box, int dimensions) const {
     Box counts = box;
     for (std::size_t axis = 0; axis < axes.size(); ++axis) {
       Range& side = counts.sides[axes[axis].side];
-      side = {1, points_in(axes[axis].cuts, first[axis], period(axis), side)};
+      side = {1, axes[axis].cuts.points_in(first[axis], period(axis), side)};
     }
     volume += counts.volume(dimensions);
   }

@@ -34,6 +34,9 @@ class Cuts {
   /// Requires: `point` is in the range.
   [[nodiscard]] long cell_of(long point) const;
 
+  /// The points of `range` in cell `first`, in the one `period` cells later, and so on.
+  [[nodiscard]] long points_in(long first, long period, Range range) const;
+
   friend bool operator==(const Cuts&, const Cuts&) = default;
 
  private:

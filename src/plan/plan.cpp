@@ -179,6 +179,16 @@ Region parse_region(std::span<const std::string_view> lines) {
       Array& array = arrays[position_of(arrays, line.subject())];
       (keyword == "touches" ? array.touches : array.valid)
           .push_back(parse_piece(line.set(), region.sizes));
+    } else if (keyword == "distributed") {
+      arrays[position_of(arrays, line.subject())].parameter = line.text("parameter");
+    } else if (keyword == "symmetry") {
+      region.symmetries.emplace_back();
+    } else if (keyword == "subscript") {
+      region.symmetries.at(region.symmetries.size() - 1)
+          .subscripts.emplace_back(position_of(arrays, line.subject()), line.number("at"));
+    } else if (keyword == "loop") {
+      region.symmetries.at(region.symmetries.size() - 1)
+          .loops.push_back(parse_piece(line.set(), region.sizes));
     } else if (keyword == "plan") {
       region.plans.push_back(start_plan(region, line));
     } else if (keyword == "turn") {

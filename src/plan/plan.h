@@ -37,6 +37,8 @@ struct Array {
   /// The plans read some elements that the program may skip.
   bool read_ahead = false;
   std::optional<int> piece_of;
+  /// In a library routine, the distributed parameter that it belongs to, if any.
+  std::string parameter;
   Set touches;
   Set valid;
 
@@ -162,12 +164,19 @@ struct Plan {
   bool is_variant = false;
 };
 
+/// As in mapping/symmetries.h.
+struct Symmetry {
+  std::vector<std::pair<int, int>> subscripts;
+  Set loops;
+};
+
 struct Region {
   std::vector<std::string> sizes;
   std::vector<bool> size_is_unsigned;
   /// The sizes for which an assumption fails.
   Set violations;
   std::vector<Array> arguments;
+  std::vector<Symmetry> symmetries;
   std::vector<Plan> plans;
 };
 

@@ -85,10 +85,12 @@ Job::Job() {
     modules_[module_key(module->l_name)] =
         reinterpret_cast<char*>(module->l_addr);  // NOLINT(performance-no-int-to-ptr)
   machine_.threads = machine_.threads_alone = omp_get_max_threads();
-  if (has_launcher()) start_mpi();
+  // Library routines read the settings for each communicator.
+  const bool is_library = toroid_library_mode != nullptr;
+  if (!is_library && has_launcher()) start_mpi();
   pthread_atfork(nullptr, nullptr, [] { get().is_forked_ = true; });
   try {
-    if (rank_ == 0) settings_ = read_settings(machine_.ranks);
+    if (rank_ == 0 && !is_library) settings_ = read_settings(machine_.ranks);
     machine_ = cost::read_machine_file(settings_.machine_path, machine_);
   } catch (const std::exception& problem) {
     fail(problem.what());

@@ -37,6 +37,9 @@ class Job {
   /// Null without MPI.
   Network* network() { return network_.get(); }
 
+  /// In library mode: where this process writes its statistics at the end.
+  void keep_stats(std::string path) { settings_.stats_path = std::move(path); }
+
   /// A child of fork has neither the other ranks nor the threads.
   [[nodiscard]] bool is_forked() const { return is_forked_; }
 

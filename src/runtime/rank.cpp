@@ -33,7 +33,8 @@ void Rank::run() {
     views_.push_back((*workspace_.storage)[arrays[array].piece_of.value_or(array)].view);
 
   const Call& call = *workspace_.call;
-  call.region->programs[call.plan_index](static_cast<toroid_rank*>(this), &workspace_.symbols[0]);
+  if (workspace_.rank < workspace_.folding().grid().size())
+    call.region->programs[call.plan_index](static_cast<toroid_rank*>(this), &workspace_.symbols[0]);
   exchanger_.finish();
   home_->leave(workspace_);
 }
@@ -49,7 +50,7 @@ void Rank::compute_block(int phase, const Box& block) {
               block,  static_cast<int>(useful_threads(workspace_, phase, block, call.threads)),
               {}};
   const long start = call.is_timed ? now_nanoseconds() : 0;
-  if (workspace_.is_alone()) {
+  if (call.network == nullptr) {
     run_tiles(job);
   } else {
     job.poll = [this] {

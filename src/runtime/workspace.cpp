@@ -10,10 +10,10 @@ constexpr double kDenseShare = 0.8;
 
 Workspace::Workspace(const Call& own_call, const plan::Symbols& sizes, std::vector<Storage>& arrays)
     : call(&own_call),
-      rank(is_alone() ? 0 : own_call.network->rank()),
+      rank(own_call.network == nullptr ? 0 : own_call.network->rank()),
       symbols(sizes),
       storage(&arrays),
-      courier(is_alone() ? MPI_COMM_NULL : own_call.network->all(), counters) {
+      courier(own_call.network == nullptr ? MPI_COMM_NULL : own_call.network->all(), counters) {
   arrays.resize(plan().arrays.size());
 }
 
@@ -21,7 +21,7 @@ void for_each_set(Workspace& workspace, Kind kind, int rank,
                   const std::function<void(const plan::Elements&)>& visit) {
   for (int phase = 0; phase < std::ssize(workspace.plan().phases); ++phase) {
     const std::vector<plan::Elements>& list = workspace.phase(phase).*kind;
-    if (list.empty() ||
+    if (list.empty() || rank >= workspace.folding().grid().size() ||
         (kind == &plan::Phase::exit && !workspace.folding().placement(phase).is_first_copy(rank)))
       continue;
     for (const plan::Box& block : workspace.folding().blocks(phase, rank)) {

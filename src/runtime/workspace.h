@@ -15,7 +15,7 @@ struct Call {
   int plan_index = 0;
   const plan::Folding* folding = nullptr;
   int threads = 1;
-  /// The grid has its first ranks. Null on a grid of one rank, which never calls MPI.
+  /// The grid has its first ranks. Null for a call that involves no other rank.
   Network* network = nullptr;
   /// The caller's, for a call that involves other ranks.
   std::fenv_t environment{};
@@ -29,7 +29,7 @@ struct Workspace {
   [[nodiscard]] const plan::Folding& folding() const { return *call->folding; }
   [[nodiscard]] const plan::Plan& plan() const { return folding().plan(); }
   [[nodiscard]] const plan::Phase& phase(int position) const { return plan().phases[position]; }
-  [[nodiscard]] bool is_alone() const { return call->network == nullptr; }
+  [[nodiscard]] bool is_alone() const { return folding().grid().size() == 1; }
 
   const Call* call;
   int rank;
