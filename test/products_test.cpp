@@ -105,6 +105,38 @@ TEST_CASE("a contraction of five loops rotates, and so do all pairs of particles
     CHECK(require_distributed(pairs.check(ranks)).total("bytes_sent") == (ranks - 1) * 2 * 500 * 4);
 }
 
+TEST_CASE("a mapping that the user gives is proved valid and run") {
+  // The result moves west and A north; then it moves diagonally under two broadcasts; then it stays.
+  const auto [matrix, blocks] =
+      GENERATE(table<std::string, int>({{"[1 -1 -1; 0 1 0; 0 0 1]", 2 + 3},
+                                        {"[0 0 1; 1 0 1; 0 1 1]", 2 + 2 + 3},
+                                        {"[0 0 1; 1 0 0; 0 1 0]", 2 + 2}}));
+  CAPTURE(matrix);
+  Subject subject(source_path("samples/products/min_plus.c"),
+                  {.toroid_flags = {"-ftoroid-mapping=" + matrix}});
+  const RegionStats region = require_distributed(subject.check(9));
+  CHECK(region.strategy == "modular");
+  CHECK(region.total("bytes_sent") == blocks * 60 * 60 * 4);
+  for (const int ranks : {1, 3, 6}) require_distributed(subject.check(ranks, {"23", "7", "10"}));
+}
+
+TEST_CASE("a mapping that is not valid is refused, with the iterations that show it") {
+  const auto errors = [](const std::string& program, const std::string& matrix) {
+    const Outcome outcome =
+        run({tool("toroid"), source_path(program), "-o", "-", "--mapping=" + matrix});
+    CHECK(outcome.status == 1);
+    return outcome.errors;
+  };
+  CHECK_THAT(
+      errors("samples/products/min_plus.c", "[1 1 1; 1 -1 0; 0 1 -1]"),
+      Catch::Matches(
+          R"([\s\S]*torus of side 3, iterations \(\d, \d, \d\) and \(\d, \d, \d\) collide[\s\S]*)"));
+  CHECK_THAT(errors("samples/workloads/matmul.c", "[-1 -1 1; 1 0 0; 0 1 0]"),
+             Catch::Contains("iteration (0, 0, 1) depends on (0, 0, 0)"));
+  CHECK_THAT(errors("samples/workloads/shortest_paths.c", "[1 -1 -1; 0 1 0; 0 0 1]"),
+             Catch::Contains("would break a dependence: iteration ("));
+}
+
 TEST_CASE("the shifts stand in the emitted time loop, and the file builds with plain mpicxx") {
   const TemporaryFolder folder;
   REQUIRE(run({tool("toroid"), kCannon, "-o", folder / "cannon.cpp", "--strategy=cannon"}).status ==

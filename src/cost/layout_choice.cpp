@@ -5,6 +5,9 @@ namespace {
 
 using namespace plan;
 
+/// Finding the partners of an array's elements, and memory for a copy of them.
+constexpr double kRedistributionSeconds = 5e-5;
+
 /// What a rank lacks comes from others. An array that is not all there is also copied.
 double border_seconds(const Folding& folding, Symbols symbols, const Layouts& layouts, int rank,
                       const Machine& machine) {
@@ -33,7 +36,7 @@ double border_seconds(const Folding& folding, Symbols symbols, const Layouts& la
       }
     for (const auto& [array, bytes] : totals)
       if (bytes.second > 0)
-        seconds += machine.message_seconds + bytes.second / machine.network_bytes_per_second +
+        seconds += kRedistributionSeconds + bytes.second / machine.network_bytes_per_second +
                    bytes.first / machine.border_bytes_per_second;
   }
   return seconds;
@@ -58,7 +61,10 @@ Estimate suit_layouts(Folding& folding, const Symbols& sizes, const Layouts& lay
   if (folding.grid().size() != machine.ranks || machine.ranks == 1) return plain;
   Folding fitted = folding;
   fit_layouts(fitted, sizes, layouts);
-  const Estimate better = estimate_in(fitted, sizes, layouts, machine);
+  Estimate better = estimate_in(fitted, sizes, layouts, machine);
+// A phase may follow a layout onto another grid, but a shape that has that grid should win.
+for (int phase = 0; phase < std::ssize(fitted.plan().phases); ++phase)
+  if (fitted.placement(phase).seating.grid() != fitted.grid()) better.entry_exit_seconds += better.seconds() / 20;
   if (better.seconds() > plain.seconds()) return plain;
   folding = fitted;
   return better;

@@ -14,6 +14,7 @@
 #include "emit/plan_text.h"
 #include "emit/programs.h"
 #include "emit/routines.h"
+#include "mapping/chains.h"
 #include "report/describe.h"
 #include "report/explain.h"
 
@@ -66,6 +67,16 @@ Output with_candidate(Output output, const Mapping& mapping, const std::vector<i
   output.programs.push_back(define_program(output.definitions, mapping, output.transfers, stored));
   llvm::append_range(output.descriptions, describe_strategy(mapping, output.transfers));
   return output;
+}
+
+/// Where Cannon's algorithm is on offer, so is the same with the chains of products bracketed anew.
+void add_rebracketed(Candidates& candidates, const Scop& scop, bool reassociate) {
+  poly::set_quota(scop.context.ctx(), kStageQuota);
+  if (std::ranges::count(candidates.mappings, "cannon", &Mapping::strategy) == 0) return;
+  if (const std::optional<Scop> other = rebracket(scop, reassociate))
+    llvm::append_range(candidates.mappings, propose_mappings(*other, analyse_dependences(*other),
+                                                             {"cannon", reassociate, true})
+                                                .mappings);
 }
 
 /// A call costs a few hundred nanoseconds, which a single loop inside other code may never earn
@@ -132,6 +143,7 @@ Translation translate_in(isl::ctx context, const Program& program, const Options
   if (candidates.mappings.empty() && candidates.refusals.contains(wanted) && !candidates.ran_out)
     throw IllegalStrategy{candidates.refusals.at(wanted)};
   if (candidates.mappings.empty()) throw why_serial(scop, dependences, candidates);
+  if (routine != nullptr) add_rebracketed(candidates, scop, options.reassociate);
   for (const Mapping& mapping : candidates.mappings) try {
       output = with_candidate(output, mapping, arguments);
     } catch (const isl::exception&) {

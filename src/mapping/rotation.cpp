@@ -267,7 +267,7 @@ std::vector<int> rotating_loops(const Scop& scop, int statement, int depth, cons
   if (loops.size() < count) return {};
   loops.resize(count);
   return (torus.kind == Torus::Kind::Ring ? is_all_pairs(own, loops)
-                                          : !find_travellers(own, loops).empty())
+                                          : llvm::is_contained(heavy_statements(scop, all_statements(scop), 0), statement))
              ? loops
              : std::vector<int>{};
 }

@@ -15,23 +15,30 @@ poly::Matrix access_without(int reused, std::size_t axes) {
   return access;
 }
 
-/// If the piece does not depend on one coordinate of the rank, all ranks along it need the same
-/// one. It then starts unskewed: the axis that changes with time is spread over those ranks.
-std::optional<Route> broadcast_route(const poly::Matrix& pieces) {
+/// `pieces` gives a piece's block from (t, x). If that does not depend on one coordinate of the
+/// rank, all ranks along it need the same piece, which may start on any of them.
+std::optional<Route> broadcast_route(poly::Matrix pieces) {
   const std::size_t dimensions = pieces.size();
-  Route route{Route::Kind::Broadcast, {}, poly::Row(dimensions)};
-  for (std::size_t dimension = 0; dimension < dimensions; ++dimension) {
-    const bool is_shared =
-        std::ranges::all_of(pieces, [&](const poly::Row& row) { return row[dimension + 1] == 0; });
-    route.move[dimension] = is_shared ? 1 : 0;
-    poly::Row& pattern = route.pattern.emplace_back();
-    for (const poly::Row& row : pieces)
-      pattern.push_back(is_shared ? std::abs(row.front())
-                                  : (row.front() == 0 ? row[dimension + 1] : 0));
+  std::size_t shared = 0;
+  while (shared < dimensions && std::ranges::any_of(pieces, [&](const poly::Row& row) { return row[shared + 1] != 0; }))
+    ++shared;
+  if (shared == dimensions) return {};
+  // With time in place of that coordinate, the piece tells the others.
+  for (poly::Row& row : pieces) {
+    row[shared + 1] = row.front();
+    row.erase(row.begin());
   }
-  return std::ranges::count(route.move, 1) == 1 && poly::inverse(route.pattern)
-             ? std::optional(route)
-             : std::nullopt;
+  const std::optional<poly::Matrix> pattern = poly::inverse(pieces);
+  if (!pattern) return {};
+  Route route{Route::Kind::Broadcast, *pattern, poly::Row(dimensions)};
+  route.move[shared] = 1;
+  // It starts unskewed, if that gives each rank one piece.
+  for (std::size_t axis = 0; axis < dimensions; ++axis) {
+    poly::Matrix unskewed = *pattern;
+    (unskewed[shared] = poly::Row(dimensions))[axis] = 1;
+    if (poly::inverse(unskewed)) route.pattern = unskewed;
+  }
+  return route;
 }
 
 std::vector<poly::Matrix> cheapest_inverses(int axes, const RowFilter& filter) {

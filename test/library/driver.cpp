@@ -69,8 +69,7 @@ void multiply(Routine routine, void (*plain)(int, const T*, const T*, T*), const
   for (Matrix<T>* matrix : {&a, &b, &c}) matrix->compare("product");
 }
 
-/// Standard input has the patterns of a, b and c, row by row. All ranks are then relabelled by a
-/// common offset.
+/// Standard input has the patterns of a, b and c, row by row. They get a common offset too.
 void triples() {
   int count = 0;
   for (int numbers[13];; ++count) {
