@@ -33,16 +33,15 @@ std::string layout_triples() {
 void check_triples(Client& client) {
   CHECK(client.run(9, {"triples"}, {}, layout_triples()) == "96 triples\ndone\n");
   const std::vector<RegionStats> regions = client.stats();
-  REQUIRE(regions.size() == 3);
-  for (const RegionStats& reordered : {regions[0], regions[1]}) {
-    CHECK(reordered.calls == 96);
-    CHECK(reordered.strategy == "cannon");
-    CHECK(redistributed_bytes(reordered) == 0);
+  REQUIRE(regions.size() == 4);
+  // Doubles that keep their order go by broadcasts, from where the pieces lie.
+for (const RegionStats& region : regions) {
+    CHECK(region.calls == 96);
+    CHECK(redistributed_bytes(region) == 0);
   }
-  // Each operand moves twice, and a result that moves needs a third shift to get home.
-  CHECK(regions[0].total("bytes_sent") == (32 * 4 + 64 * 5) * 31 * 31 * 4);
-  CHECK(regions[2].calls == 8);
-  CHECK(redistributed_bytes(regions[2]) > 0);
+// With the ranks relabelled, the result can always stay while each operand shifts twice.
+CHECK(regions[2].strategy == "cannon");
+CHECK(regions[2].total("bytes_sent") == 96 * 4 * 31 * 31 * 4);
 }
 
 void check_stencil(Client& client) {

@@ -106,7 +106,8 @@ TEST_CASE("a contraction of five loops rotates, and so do all pairs of particles
 }
 
 TEST_CASE("a mapping that the user gives is proved valid and run") {
-  // The result moves west and A north; then it moves diagonally under two broadcasts; then it stays.
+  // The result moves west and A north; then it moves diagonally under two broadcasts; then it
+  // stays.
   const auto [matrix, blocks] =
       GENERATE(table<std::string, int>({{"[1 -1 -1; 0 1 0; 0 0 1]", 2 + 3},
                                         {"[0 0 1; 1 0 1; 0 1 1]", 2 + 2 + 3},

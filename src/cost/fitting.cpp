@@ -39,6 +39,14 @@ struct Option {
   std::map<int, std::size_t> feeders;
 };
 
+bool moves_result(const Phase& phase, const Placing& placing) {
+  for (std::size_t at = 0; placing.turning && at < phase.operands.size(); ++at)
+    if (phase.operands[at].is_result &&
+        placing.turning->delay(placing.turning->turn().routes[at]) < placing.turning->steps())
+      return true;
+  return false;
+}
+
 class Fitter {
  public:
   Fitter(Folding& folding, const Symbols& sizes, const Layouts& layouts)
@@ -153,6 +161,9 @@ class Fitter {
     for (const Use& use : option.uses) {
       const int array = use.anchor->array;
       const bool is_argument = layouts_->contains(array);
+      // Among equals, a result should stay in place.
+      if (use.anchor->is_written && moves_result(plan_->phases[phase], option.placing))
+        ++option.cost.bytes;
       if (use.anchor->is_written && is_argument && last_writers.at(array) == phase)
         option.cost = option.cost + change(use, {});
       if (!use.anchor->is_read) continue;

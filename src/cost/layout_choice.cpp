@@ -1,5 +1,7 @@
 #include "cost/layout_choice.h"
 
+#include <cmath>
+
 namespace toroid::cost {
 namespace {
 
@@ -7,6 +9,11 @@ using namespace plan;
 
 /// Finding the partners of an array's elements, and memory for a copy of them.
 constexpr double kRedistributionSeconds = 5e-5;
+
+/// A caller has chosen the number of ranks to suit the arrays. So a plan should hold no more than
+/// this many times a rank's share of them, unless that is a trifle, or none can.
+constexpr double kShares = 3;
+constexpr double kTrifleBytes = 1e6;
 
 /// What a rank lacks comes from others. An array that is not all there is also copied.
 double border_seconds(const Folding& folding, Symbols symbols, const Layouts& layouts, int rank,
@@ -46,15 +53,13 @@ Estimate estimate_in(const Folding& folding, const Symbols& sizes, const Layouts
                      const Machine& machine) {
   Estimate total = estimate(folding, sizes, machine);
   total.entry_exit_seconds = 0;
-  const std::vector<int> ranks = spread_ranks(folding.grid());
-  for (const int rank : ranks)
-    total.entry_exit_seconds +=
-        border_seconds(folding, sizes, layouts, rank, machine) / static_cast<double>(ranks.size());
+  for (const int rank : spread_ranks(folding.grid()))
+    total.entry_exit_seconds =
+        std::max(total.entry_exit_seconds, border_seconds(folding, sizes, layouts, rank, machine));
   return total;
 }
 
-}  // namespace
-
+/// Fits `folding` to the layouts where that is faster than its own balanced blocks.
 Estimate suit_layouts(Folding& folding, const Symbols& sizes, const Layouts& layouts,
                       const Machine& machine) {
   const Estimate plain = estimate_in(folding, sizes, layouts, machine);
@@ -62,12 +67,47 @@ Estimate suit_layouts(Folding& folding, const Symbols& sizes, const Layouts& lay
   Folding fitted = folding;
   fit_layouts(fitted, sizes, layouts);
   Estimate better = estimate_in(fitted, sizes, layouts, machine);
-// A phase may follow a layout onto another grid, but a shape that has that grid should win.
-for (int phase = 0; phase < std::ssize(fitted.plan().phases); ++phase)
-  if (fitted.placement(phase).seating.grid() != fitted.grid()) better.entry_exit_seconds += better.seconds() / 20;
+  // A phase may follow a layout onto another grid, but a shape that has that grid should win.
+  for (int phase = 0; phase < std::ssize(fitted.plan().phases); ++phase)
+    if (fitted.plan().phases[phase].kind != Phase::Kind::Home &&
+        fitted.placement(phase).seating.grid() != fitted.grid())
+      better.entry_exit_seconds += better.seconds() / 20;
   if (better.seconds() > plain.seconds()) return plain;
   folding = fitted;
   return better;
+}
+
+double bytes_per_rank(const Region& region, const Symbols& sizes, const Layouts& layouts) {
+  double bytes = 0;
+  for (const auto& [position, layout] : layouts) {
+    const Array& array = region.arguments[position];
+    bytes += bounding_box(array.touches, sizes).volume(array.rank()) *
+             static_cast<double>(array.bytes) /
+             static_cast<double>(layout.span(0) * layout.span(1) * layout.span(2));
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::pair<Choice, Folding> choose_for_layouts(const Region& region, const Symbols& sizes,
+                                              const Layouts& layouts, const Machine& machine,
+                                              const Wishes& wishes, long place) {
+  const auto rank_within = [&](double memory_bytes) {
+    Machine limited = machine;
+    limited.memory_bytes = std::min(machine.memory_bytes, memory_bytes);
+    return rank_choices(region, sizes, limited, Policy::Always, wishes,
+                        [&](Folding& folding, const Machine& own) {
+                          return suit_layouts(folding, sizes, layouts, own);
+                        });
+  };
+  std::vector<Choice> choices =
+      rank_within(std::max(kTrifleBytes, kShares * bytes_per_rank(region, sizes, layouts)));
+  if (std::isinf(choices.front().estimate.seconds())) choices = rank_within(machine.memory_bytes);
+  const Choice& best = choices[place % choices.size()];
+  Folding folding(region.plans[best.plan], sizes, best.shape);
+  suit_layouts(folding, sizes, layouts, machine);
+  return {best, folding};
 }
 
 }  // namespace toroid::cost

@@ -1,13 +1,15 @@
 #pragma once
 
+#include "cost/choices.h"
 #include "cost/fitting.h"
-#include "cost/model.h"
 
 namespace toroid::cost {
 
-/// Fits `folding` to the arrays' layouts where that is faster than its own balanced blocks, and
-/// returns the time of a call whose arrays start and end in them.
-Estimate suit_layouts(plan::Folding& folding, const plan::Symbols& sizes, const Layouts& layouts,
-                      const Machine& machine);
+/// The plan at `place` in the ranking, for a call on all ranks whose arrays start and end in
+/// `layouts`, with its phases placed to suit them.
+std::pair<Choice, plan::Folding> choose_for_layouts(const plan::Region& region,
+                                                    const plan::Symbols& sizes,
+                                                    const Layouts& layouts, const Machine& machine,
+                                                    const Wishes& wishes, long place);
 
 }  // namespace toroid::cost

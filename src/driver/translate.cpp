@@ -74,8 +74,11 @@ class FileTranslator {
       refuse(refusal, options, region);
     } catch (const IllegalStrategy& illegal) {
       if (region.is_marked)
-        diagnostics_->report(true, (options.transform.empty() ? "strategy '" + options.strategy + "'" : "the mapping") + " is illegal here",
-                             illegal.refusal);
+        diagnostics_->report(
+            true,
+            (options.transform.empty() ? "strategy '" + options.strategy + "'" : "the mapping") +
+                " is illegal here",
+            illegal.refusal);
       else
         refuse(illegal.refusal, options, region);
     }

@@ -266,8 +266,9 @@ std::vector<int> rotating_loops(const Scop& scop, int statement, int depth, cons
   std::vector<int> loops = free_loops(scop, statement, depth);
   if (loops.size() < count) return {};
   loops.resize(count);
-  return (torus.kind == Torus::Kind::Ring ? is_all_pairs(own, loops)
-                                          : llvm::is_contained(heavy_statements(scop, all_statements(scop), 0), statement))
+  return (torus.kind == Torus::Kind::Ring
+              ? is_all_pairs(own, loops)
+              : llvm::is_contained(heavy_statements(scop, all_statements(scop), 0), statement))
              ? loops
              : std::vector<int>{};
 }

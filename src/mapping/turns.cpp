@@ -20,7 +20,8 @@ poly::Matrix access_without(int reused, std::size_t axes) {
 std::optional<Route> broadcast_route(poly::Matrix pieces) {
   const std::size_t dimensions = pieces.size();
   std::size_t shared = 0;
-  while (shared < dimensions && std::ranges::any_of(pieces, [&](const poly::Row& row) { return row[shared + 1] != 0; }))
+  while (shared < dimensions &&
+         std::ranges::any_of(pieces, [&](const poly::Row& row) { return row[shared + 1] != 0; }))
     ++shared;
   if (shared == dimensions) return {};
   // With time in place of that coordinate, the piece tells the others.

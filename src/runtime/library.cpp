@@ -48,16 +48,9 @@ Decision decide(const plan::Region& plans, const RoutineArguments& arguments,
                 const Company::Terms& terms) {
   cost::Layouts layouts;
   for (const auto& [array, field] : arguments.fields) layouts.emplace(array, field.layout.owners);
-  const std::vector<cost::Choice> choices =
-      cost::rank_choices(plans, arguments.sizes, terms.machine, cost::Policy::Always, terms.wishes,
-                         [&](plan::Folding& folding, const cost::Machine& machine) {
-                           return cost::suit_layouts(folding, arguments.sizes, layouts, machine);
-                         });
-  const cost::Choice& best = choices[terms.plan % choices.size()];
-  Decision decision{
-      best.plan, {plans.plans[best.plan], arguments.sizes, best.shape}, best.estimate.seconds()};
-  cost::suit_layouts(decision.folding, arguments.sizes, layouts, terms.machine);
-  return decision;
+  auto [choice, folding] = cost::choose_for_layouts(plans, arguments.sizes, layouts, terms.machine,
+                                                    terms.wishes, terms.plan);
+  return {choice.plan, std::move(folding), choice.estimate.seconds()};
 }
 
 Traces run_collectively(Company& company, toroid_region* region, const long* sizes,

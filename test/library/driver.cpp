@@ -85,7 +85,8 @@ void triples() {
     }
     multiply(integers_mpi, integers, how);
     multiply(reassociated_mpi, reassociated, how);
-    if (count % 12 == 0) multiply(ordered_mpi, ordered, how, 7);
+    multiply(shifted_mpi, integers, how);
+    multiply(ordered_mpi, ordered, how, 7);
   }
   if (rank == 0) std::printf("%d triples\n", count);
 }

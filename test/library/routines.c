@@ -14,6 +14,13 @@ void integers(int n, const int *a, const int *b, int *c) {
 #pragma endscop
 }
 
+void shifted(int n, const int *a, const int *b, int *c) {
+#pragma toroid strategy(cannon)
+#pragma scop
+  PRODUCT(a, b, c)
+#pragma endscop
+}
+
 void ordered(int n, const double *a, const double *b, double *c) {
 #pragma scop
   PRODUCT(a, b, c)
