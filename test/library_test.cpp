@@ -35,13 +35,13 @@ void check_triples(Client& client) {
   const std::vector<RegionStats> regions = client.stats();
   REQUIRE(regions.size() == 4);
   // Doubles that keep their order go by broadcasts, from where the pieces lie.
-for (const RegionStats& region : regions) {
+  for (const RegionStats& region : regions) {
     CHECK(region.calls == 96);
     CHECK(redistributed_bytes(region) == 0);
   }
-// With the ranks relabelled, the result can always stay while each operand shifts twice.
-CHECK(regions[2].strategy == "cannon");
-CHECK(regions[2].total("bytes_sent") == 96 * 4 * 31 * 31 * 4);
+  // With the ranks relabelled, the result can always stay while each operand shifts twice.
+  CHECK(regions[2].strategy == "cannon");
+  CHECK(regions[2].total("bytes_sent") == 96 * 4 * 31 * 31 * 4);
 }
 
 void check_stencil(Client& client) {

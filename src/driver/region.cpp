@@ -156,12 +156,12 @@ Translation translate_in(isl::ctx context, const Program& program, const Options
     output = with_candidate(output, serial_mapping(scop, dependences), arguments);
 
   poly::set_quota(context, kStageQuota);
+  const std::string name(1, kRegionName);
   std::string call =
-      call_site(scop, arguments,
-                routine != nullptr ? without_parameters(program.layout_checks, *routine)
-                                   : program.layout_checks,
-                std::string(1, kRegionName));
-  if (routine != nullptr) call.replace(call.find("toroid_run("), 11, kCollectiveRunner);
+      routine == nullptr
+          ? call_site(scop, arguments, program.layout_checks, name)
+          : call_site(scop, arguments, without_parameters(program.layout_checks, *routine), name,
+                      std::string(kCollectiveRunner));
   return {output.definitions.text() + region_definition(output, scop.location), std::move(call),
           options.explain ? explain_region(scop, dependences, output.descriptions,
                                            candidates.refusals, output.plan)
