@@ -57,7 +57,7 @@ target_compile_definitions(toroid_llvm INTERFACE TOROID_VERSION="${PROJECT_VERSI
 file(GLOB command_sources CONFIGURE_DEPENDS commands/*.cpp)
 add_library(toroid_commands STATIC ${command_sources})
 target_include_directories(toroid_commands PUBLIC .)
-target_link_libraries(toroid_commands PUBLIC toroid_llvm)
+target_link_libraries(toroid_commands PUBLIC toroid_plan toroid_llvm)
 set_target_properties(toroid_commands PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 file(GLOB frontend_sources CONFIGURE_DEPENDS frontend/*.cpp)
@@ -72,6 +72,8 @@ file(GLOB stage_sources CONFIGURE_DEPENDS
   poly/*.cpp model/*.cpp analysis/*.cpp mapping/*.cpp transfers/*.cpp local/*.cpp emit/*.cpp report/*.cpp
   driver/*.cpp)
 add_library(toroid_compiler STATIC ${stage_sources} $<TARGET_OBJECTS:toroid_frontend>)
+include(${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake)
+target_include_directories(toroid_compiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_precompile_headers(toroid_compiler PRIVATE <isl/cpp.h> <algorithm> <map> <set> <llvm/ADT/StringExtras.h>)
 
 # libLLVM exports Polly's own isl, which stores integers differently. Ours is linked statically

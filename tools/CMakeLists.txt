@@ -44,6 +44,10 @@ add_executable(toroid-bench bench.cpp)
 target_link_libraries(toroid-bench PRIVATE toroid_commands)
 add_dependencies(toroid-bench toroid_cc toroid_cxx)
 
+add_executable(toroid-accuracy accuracy.cpp)
+target_link_libraries(toroid-accuracy PRIVATE toroid_commands)
+add_dependencies(toroid-accuracy toroid_cc toroid_cxx toroid-calibrate)
+
 set(manual ${PROJECT_BINARY_DIR}/share/man/man1/toroid.1)
 set(manual_script ${PROJECT_SOURCE_DIR}/cmake/WriteManPage.cmake)
 add_custom_command(OUTPUT ${manual}

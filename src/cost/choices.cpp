@@ -26,6 +26,7 @@ struct Freedom {
 };
 
 Freedom freedom_of(const Plan& plan) {
+  if (plan.is_farm) return {.dimensions = 1};
   Freedom freedom;
   // Steps and their partners run only along the dimensions of their own phase.
   int most = kGridDimensions;
@@ -79,6 +80,15 @@ std::vector<Grid> grids_of(const Freedom& freedom, int ranks, std::optional<Grid
   return grids;
 }
 
+void keep_fullest(std::vector<Grid>& grids) {
+  const auto wide_sides = [](const Grid& grid) {
+    return std::ranges::count_if(std::array{grid.rows, grid.columns, grid.layers},
+                                 [](int side) { return side > 1; });
+  };
+  const long most = wide_sides(std::ranges::max(grids, {}, wide_sides));
+  std::erase_if(grids, [&](const Grid& grid) { return wide_sides(grid) < most; });
+}
+
 /// Blocks of about a tile, or 0 if the axes are too short for several rounds.
 long cyclic_block(const Folding& folding) {
   long tile = 2 * kSmallestBlock;
@@ -120,10 +130,11 @@ class Chooser {
       const double before = together ? together->estimate.seconds() : 0;
       std::vector<Grid> grids = grids_of(freedom, ranks, wishes_->grid);
       if (grids.empty()) grids.emplace_back();
+      if (plan.keeps_folds) keep_fullest(grids);
       for (const Grid grid : grids) {
         const long wished = freedom.turns ? 0 : wishes_->cyclic.value_or(0);
         const long block = weigh(together, plan, position, {grid, wished});
-        if (block > 0 && !freedom.turns && !wishes_->cyclic)
+        if (block > 0 && !freedom.turns && !wishes_->cyclic && !plan.keeps_folds)
           weigh(together, plan, position, {grid, block});
       }
       if (policy == Policy::Always || wishes_->grid ||

@@ -6,7 +6,9 @@
 #include <map>
 #include <numeric>
 
+#include "cost/traffic.h"
 #include "plan/deliveries.h"
+#include "plan/tasks.h"
 
 namespace toroid::cost {
 namespace {
@@ -71,6 +73,7 @@ class Estimator {
     }
     if (ranks_ > 1)
       total.entry_exit_seconds = machine_->wake_seconds + (ranks_ - 1) * border_seconds();
+    total.buffer_bytes = piece_bytes_;
     if (block_bytes(&Phase::holds, 0, true) > machine_->temporary_bytes ||
         (ranks_ > 1 && std::max(held, block_bytes(&Phase::holds, 0, false)) + piece_bytes_ >
                            machine_->memory_bytes))
@@ -281,6 +284,22 @@ class Estimator {
   double piece_bytes_ = 0;
 };
 
+/// The workers share the tasks, in whole rounds, and all data passes through rank 0.
+Estimate estimate_farm(const Folding& folding, const Symbols& sizes, Machine machine) {
+  const int workers = folding.grid().size() - 1;
+  const auto tasks = static_cast<double>(Tasks(folding.plan(), sizes, workers).count());
+  const double share = tasks == 0 ? 1 : std::ceil(tasks / workers) / tasks;
+  machine.threads_alone = machine.threads;
+  machine.temporary_bytes /= share;
+  const Folding whole(folding.plan(), sizes, {});
+  const double work = Estimator(whole, sizes, machine).run().compute_seconds * share *
+                      std::max(1.0, machine.crowding * workers / machine.ranks);
+  const Traffic traffic = count_traffic(folding, sizes, machine.threads, 0);
+  const double serving = (traffic.messages + 2 * tasks) * machine.message_seconds +
+                         traffic.bytes / machine.network_bytes_per_second;
+  return {work, std::max(serving * share, serving - work), machine.wake_seconds};
+}
+
 }  // namespace
 
 std::vector<int> sample_ranks(Grid grid) {
@@ -290,7 +309,9 @@ std::vector<int> sample_ranks(Grid grid) {
 }
 
 Estimate estimate(const Folding& folding, const Symbols& sizes, const Machine& machine) {
-  return Estimator(folding, sizes, machine).run();
+  return folding.plan().is_farm && folding.grid().size() > 1
+             ? estimate_farm(folding, sizes, machine)
+             : Estimator(folding, sizes, machine).run();
 }
 
 }  // namespace toroid::cost

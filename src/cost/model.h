@@ -38,6 +38,8 @@ struct Estimate {
   /// Between entry and exit, waiting included.
   double exchange_seconds = 0;
   double entry_exit_seconds = 0;
+  /// Of one rank, for the pieces that pass through it.
+  double buffer_bytes = 0;
 
   [[nodiscard]] double seconds() const {
     return compute_seconds + exchange_seconds + entry_exit_seconds;

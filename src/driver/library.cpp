@@ -57,10 +57,10 @@ class LibraryTranslator {
       } catch (const Refusal& refusal) {
         refuse(refusal);
       } catch (const IllegalStrategy& illegal) {
-        diagnostics_->report(true, "the strategy is illegal here", illegal.refusal);
+        diagnostics_->report(true, illegal.headline(), illegal.refusal);
       }
     const std::string body = apply_edits(source_->texts, edits_);
-    return {{with_definitions(std::string(kLibraryMarker) + definitions_, body), explanation_},
+    return {{with_definitions(std::string(kLibraryMarker) + definitions_, body), reports_},
             routine_header(signatures_)};
   }
 
@@ -110,7 +110,7 @@ class LibraryTranslator {
     const Translation translation = translate_region(program, options, false, &signature);
     const std::string name = "toroid_region" + std::to_string(++translated_);
     definitions_ += source_macro(region.location) + with_name(translation.definitions, name) + "\n";
-    explanation_ += translation.explanation;
+    reports_.push_back(translation.report);
     return collective_call(signature, with_name(translation.call, name), region.location);
   }
 
@@ -153,7 +153,7 @@ class LibraryTranslator {
   Diagnostics* diagnostics_;
   std::string definitions_;
   std::vector<Edit> edits_;
-  std::string explanation_;
+  std::vector<RegionReport> reports_;
   std::vector<Signature> signatures_;
   int translated_ = 0;
 };

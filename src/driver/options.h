@@ -5,6 +5,7 @@
 #include <string>
 
 #include "mapping/steering.h"
+#include "report/questions.h"
 
 namespace toroid {
 
@@ -22,6 +23,9 @@ struct Options {
   /// The T of the one modular mapping to use; empty to search for one.
   poly::Matrix transform;
   Steering steering;
+  Questions questions;
+  /// False if only the reports are wanted, which is quicker.
+  bool needs_code = true;
 };
 
 /// "partition, exchange, ..."

@@ -14,9 +14,9 @@
 #include "emit/plan_text.h"
 #include "emit/programs.h"
 #include "emit/routines.h"
+#include "mapping/candidates.h"
 #include "mapping/chains.h"
 #include "report/describe.h"
-#include "report/explain.h"
 
 namespace toroid {
 namespace {
@@ -29,7 +29,9 @@ struct Output {
   PlanText plan;
   std::vector<std::string> kernels;
   std::vector<std::string> programs;
-  std::vector<std::string> descriptions;
+  /// For the reports, which can do without code.
+  std::vector<Planned> planned;
+  bool needs_code = true;
   /// Of the last candidate that was no variant: its number and its transfers.
   std::size_t base = 0;
   std::vector<Transfers> transfers;
@@ -38,13 +40,15 @@ struct Output {
 void add_phases(Output& output, const Mapping& mapping, const std::vector<int>& stored) {
   const isl::ctx context = mapping.scop.context.ctx();
   const bool is_serial = mapping.strategy == kSerialStrategy;
-  output.base = output.programs.size();
+  output.base = output.planned.size();
   // The serial plan never has other ranks to send to.
   output.transfers = is_serial ? holdings(mapping) : plan_transfers(mapping);
   for (const auto& [phase, moved] : llvm::zip(mapping.phases, output.transfers)) {
     poly::set_quota(context, kStageQuota);
     const Kernel kernel = schedule_kernel(mapping, phase, !is_serial);
-    const std::string name = define_kernel(output.definitions, mapping.scop, phase, kernel, stored);
+    const std::string name =
+        output.needs_code ? define_kernel(output.definitions, mapping.scop, phase, kernel, stored)
+                          : "";
     if (!llvm::is_contained(output.kernels, name)) output.kernels.push_back(name);
     llvm::append_range(
         output.plan,
@@ -64,8 +68,10 @@ Output with_candidate(Output output, const Mapping& mapping, const std::vector<i
     add_phases(output, mapping, stored);
   }
   llvm::append_range(output.plan, describe_turns(mapping));
-  output.programs.push_back(define_program(output.definitions, mapping, output.transfers, stored));
-  llvm::append_range(output.descriptions, describe_strategy(mapping, output.transfers));
+  if (output.needs_code)
+    output.programs.push_back(
+        define_program(output.definitions, mapping, output.transfers, stored));
+  output.planned.push_back({&mapping, describe_strategy(mapping, output.transfers)});
   return output;
 }
 
@@ -77,6 +83,18 @@ void add_rebracketed(Candidates& candidates, const Scop& scop, bool reassociate)
     llvm::append_range(candidates.mappings, propose_mappings(*other, analyse_dependences(*other),
                                                              {"cannon", reassociate, true})
                                                 .mappings);
+}
+
+/// Adds those of `mappings` that are within the solver's quota, and says of the others why not.
+void add_candidates(Output& output, const std::vector<Mapping>& mappings,
+                    const std::vector<int>& arguments, std::map<std::string, Refusal>& refusals) {
+  for (const Mapping& mapping : mappings) try {
+      output = with_candidate(output, mapping, arguments);
+    } catch (const isl::exception&) {
+      if (!poly::is_over_quota(mapping.scop.context.ctx())) throw;
+      refusals[mapping.strategy] = too_complex(mapping.scop.location);
+      output.transfers.clear();
+    }
 }
 
 /// A call costs a few hundred nanoseconds, which a single loop inside other code may never earn
@@ -130,30 +148,27 @@ Translation translate_in(isl::ctx context, const Program& program, const Options
   poly::set_quota(context, kStageQuota);
   const Dependences dependences = analyse_dependences(scop);
   const std::vector<int> arguments = argument_variables(scop);
-  Output output{.plan = describe_region(scop, arguments)};
+  Output output{.plan = describe_region(scop, arguments), .needs_code = options.needs_code};
   if (routine != nullptr) {
     llvm::append_range(output.plan, distributed);
     llvm::append_range(output.plan, describe_symmetries(scop, find_symmetries(scop, dependences)));
   }
 
-  Candidates candidates = propose_mappings(
-      scop, dependences,
-      {options.strategy, options.reassociate, routine != nullptr, options.transform});
-  const std::string wanted = options.transform.empty() ? options.strategy : "modular";
-  if (candidates.mappings.empty() && candidates.refusals.contains(wanted) && !candidates.ran_out)
-    throw IllegalStrategy{candidates.refusals.at(wanted)};
+  const bool reports = options.explain || options.questions.any();
+  Candidates candidates =
+      propose_mappings(scop, dependences,
+                       {options.strategy, options.reassociate, routine != nullptr,
+                        options.transform, options.steering, reports});
+  if (candidates.mappings.empty() && candidates.refusals.contains(candidates.strategy) &&
+      !candidates.ran_out)
+    throw IllegalStrategy{candidates.strategy, candidates.refusals.at(candidates.strategy)};
   if (candidates.mappings.empty()) throw why_serial(scop, dependences, candidates);
   if (routine != nullptr) add_rebracketed(candidates, scop, options.reassociate);
-  for (const Mapping& mapping : candidates.mappings) try {
-      output = with_candidate(output, mapping, arguments);
-    } catch (const isl::exception&) {
-      if (!poly::is_over_quota(context)) throw;
-      candidates.refusals[mapping.strategy] = too_complex(scop.location);
-      output.transfers.clear();
-    }
-  if (output.programs.empty()) throw too_complex(scop.location);
+  add_candidates(output, candidates.mappings, arguments, candidates.refusals);
+  if (output.planned.empty()) throw too_complex(scop.location);
+  const Mapping serial = serial_mapping(scop, dependences);
   if (routine == nullptr && needs_serial_plan(candidates.mappings.front(), scop))
-    output = with_candidate(output, serial_mapping(scop, dependences), arguments);
+    output = with_candidate(output, serial, arguments);
 
   poly::set_quota(context, kStageQuota);
   const std::string name(1, kRegionName);
@@ -162,10 +177,17 @@ Translation translate_in(isl::ctx context, const Program& program, const Options
           ? call_site(scop, arguments, program.layout_checks, name)
           : call_site(scop, arguments, without_parameters(program.layout_checks, *routine), name,
                       std::string(kCollectiveRunner));
-  return {output.definitions.text() + region_definition(output, scop.location), std::move(call),
-          options.explain ? explain_region(scop, dependences, output.descriptions,
-                                           candidates.refusals, output.plan)
-                          : ""};
+  Translation translation{output.definitions.text() + region_definition(output, scop.location),
+                          std::move(call)};
+  if (!reports) return translation;
+  const std::size_t offered = output.planned.size();
+  output.needs_code = false;
+  add_candidates(output, candidates.alternatives, arguments, candidates.refusals);
+  translation.report = report_region(
+      {&scop, &dependences, options.steering, output.planned, offered, candidates.refusals,
+       plan::parse_region(std::vector<std::string_view>(output.plan.begin(), output.plan.end()))},
+      options.explain, options.questions);
+  return translation;
 }
 
 }  // namespace

@@ -2,7 +2,9 @@
 
 #include "driver/assembly.h"
 #include "driver/options.h"
+#include "mapping/candidates.h"
 #include "model/program.h"
+#include "report/report.h"
 
 namespace toroid {
 
@@ -13,12 +15,18 @@ struct Translation {
   std::string definitions;
   /// Goes where the region was, before the original loops.
   std::string call;
-  std::string explanation;
+  RegionReport report;
 };
 
 /// The user asked for a strategy that the region does not allow.
 struct IllegalStrategy {
+  std::string strategy;
   Refusal refusal;
+
+  [[nodiscard]] std::string headline() const {
+    return (strategy == kGivenMapping ? "the mapping" : "strategy '" + strategy + "'") +
+           " is illegal here";
+  }
 };
 
 /// Runs all stages on one region. Throws Refusal or IllegalStrategy.

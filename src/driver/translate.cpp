@@ -31,14 +31,14 @@ class FileTranslator {
   TranslatedFile run() {
     for (const Span& pragma : source_->pragmas) edits_.push_back({pragma, ""});
     for (const Region& region : source_->regions) add_region(region, options_);
-    if (edits_.empty()) return {source_->texts.front().contents, explanation_};
+    if (edits_.empty()) return {source_->texts.front().contents, reports_};
     const std::string body = apply_edits(source_->texts, edits_);
-    if (definitions_.empty()) return {body, explanation_};
+    if (definitions_.empty()) return {body, reports_};
     return {"/* Translated by toroid " TOROID_VERSION
             ". The program itself follows the generated functions. */\n"
             "#include <toroid/begin_kernels.h>\n\n" +
                 definitions_ + "#include <toroid/end_kernels.h>\n" + body,
-            explanation_};
+            reports_};
   }
 
  private:
@@ -54,9 +54,7 @@ class FileTranslator {
     else if (options.finds_loops)
       diagnostics_->report(llvm::SourceMgr::DK_Note, region.location,
                            "passed over this loop: " + refusal.reason);
-    if (options.explain)
-      explanation_ += place + (region.is_marked ? ": region" : ": loop") +
-                      " stays sequential: " + refusal.reason + "\n";
+    reports_.push_back(report_refusal(region.location, region.is_marked, refusal, options.explain));
   }
 
   Variant translate(const Region& region, const Reading& reading, const Options& options) {
@@ -74,11 +72,7 @@ class FileTranslator {
       refuse(refusal, options, region);
     } catch (const IllegalStrategy& illegal) {
       if (region.is_marked)
-        diagnostics_->report(
-            true,
-            (options.transform.empty() ? "strategy '" + options.strategy + "'" : "the mapping") +
-                " is illegal here",
-            illegal.refusal);
+        diagnostics_->report(true, illegal.headline(), illegal.refusal);
       else
         refuse(illegal.refusal, options, region);
     }
@@ -127,7 +121,7 @@ class FileTranslator {
       }
       const std::string name = "toroid_region" + std::to_string(++translated_);
       definitions_ += with_name(variant.translation->definitions, name) + "\n";
-      explanation_ += variant.translation->explanation;
+      reports_.push_back(variant.translation->report);
       code.add(with_name(variant.translation->call, name));
     }
     return code.text();
@@ -162,7 +156,7 @@ class FileTranslator {
   Diagnostics* diagnostics_;
   std::string definitions_;
   std::vector<Edit> edits_;
-  std::string explanation_;
+  std::vector<RegionReport> reports_;
 
   int translated_ = 0;
   std::set<std::pair<std::string, std::string>> reported_;

@@ -3,12 +3,13 @@
 #include "driver/diagnostics.h"
 #include "driver/options.h"
 #include "frontend/frontend.h"
+#include "report/report.h"
 
 namespace toroid {
 
 struct TranslatedFile {
   std::string text;
-  std::string explanation;
+  std::vector<RegionReport> reports;
 };
 
 /// Translates each region of `source`. A file without regions comes

@@ -10,6 +10,7 @@
 #include "local/instance_cost.h"
 #include "local/locality.h"
 #include "mapping/anchors.h"
+#include "mapping/restructure.h"
 
 namespace toroid {
 namespace {
@@ -107,6 +108,14 @@ std::string phase_line(const Scop& scop, const Phase& phase, const Kernel& kerne
   return line + (tiling.few_tiles ? " few_tiles" : "");
 }
 
+/// Whether the one sequential loop is a function of the others, as a systolic array's tick is. With
+/// it, the instances would be a sparse lattice, whose volume samples cannot tell.
+bool has_clock(const Statement& statement, const Phase& phase) {
+  if (phase.depth != 1 || statement.depth() < 3) return false;
+  const std::vector<isl::aff> counters = counters_of(statement.domain);
+  return poly::graph(statement.domain, {counters.begin() + 1, counters.end()}).is_injective();
+}
+
 std::string matrix(const std::string& name, const poly::Matrix& rows) {
   std::vector<std::string> parts;
   for (const poly::Row& row : rows) parts.push_back(attribute("", row).substr(2));
@@ -157,7 +166,8 @@ PlanText describe_region(const Scop& scop, const std::vector<int>& arguments) {
 
 PlanText describe_mapping(const Mapping& mapping, const std::vector<int>& stored,
                           std::size_t arguments) {
-  PlanText text{"plan " + mapping.strategy};
+  PlanText text{"plan " + mapping.strategy + (mapping.is_farm ? " farm" : "") +
+                (mapping.keeps_folds ? " keeps_folds" : "")};
   for (std::size_t at = arguments; at < stored.size(); ++at)
     text.push_back(array_line(mapping.scop, stored[at]));
   return text;
@@ -183,13 +193,16 @@ PlanText describe_phase(const Mapping& mapping, const Phase& phase, const Kernel
     extent = extent.unite(
         poly::graph(own.domain.intersect(instances_at_time(own, phase.depth)), point).range());
     times = times.unite(run_times(own, phase.depth));
-    for (int level = 0; level < own.depth(); ++level)
+    const bool ticks = has_clock(own, phase);
+    for (int level = ticks ? 1 : 0; level < own.depth(); ++level)
       point.emplace_back(poly::variable(own.domain, level));
-    const InstanceCost cost = instance_cost(scop, phase, statement, kernel.paces.at(statement));
+    // The iterations of one tick lie across the rows of their arrays, so vectors do not help.
+    const Pace pace = ticks ? Pace::Scalar : kernel.paces.at(statement);
+    const InstanceCost cost = instance_cost(scop, phase, statement, pace);
     add_set(text,
             "work" + number("picoseconds", static_cast<std::int64_t>(1000 * cost.nanoseconds)) +
                 number("bytes", static_cast<std::int64_t>(cost.bytes)) +
-                number("pace", static_cast<std::int64_t>(kernel.paces.at(statement))),
+                number("pace", static_cast<std::int64_t>(pace)),
             poly::graph(own.domain, point).range(), Precision::Outline);
   }
   add_set(text, "extent", extent, Precision::Outline);

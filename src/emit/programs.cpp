@@ -9,6 +9,7 @@
 #include "emit/loops.h"
 #include "local/schedule_tree.h"
 #include "mapping/modular.h"
+#include "model/names.h"
 #include "report/describe.h"
 
 namespace toroid {
@@ -148,7 +149,7 @@ std::string define_program(Definitions& definitions, const Mapping& mapping,
               });
   code.add("}");
   return definitions.define(
-      mapping.strategy,
+      unreserved_name(mapping.strategy),
       "/* " + join(describe_strategy(mapping, transfers), "\n * ") + "\n */\n" + code.text());
 }
 

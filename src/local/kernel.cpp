@@ -269,7 +269,9 @@ class Scheduler {
     for (const int statement : heavy_statements(*scop_, group, level)) {
       const Statement& own = scop_->statements[statement];
       const std::optional<Contraction> contraction = find_contraction(*scop_, own, level);
+      // A sum whose counter the other loops determine has one term at a time.
       if (contraction && own.typical_extents[contraction->columns] > kFewIterations &&
+          std::ssize(free_loops(*scop_, statement, level)) > 2 &&
           find_vector_form(*scop_, own, *contraction))
         return {statement, contraction};
     }

@@ -1,11 +1,15 @@
 #include "mapping/candidates.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
 #include "analysis/graph.h"
 #include "analysis/partial_sums.h"
 #include "analysis/privatise.h"
+#include "mapping/owner_computes.h"
 #include "mapping/phases.h"
+#include "mapping/systolic_cuts.h"
 #include "mapping/unknowns.h"
 
 namespace toroid {
@@ -13,15 +17,6 @@ namespace {
 
 bool has_kind(const Mapping& mapping, Phase::Kind kind) {
   return std::ranges::count(mapping.phases, kind, &Phase::kind) > 0;
-}
-
-bool is_communication_free(const Mapping& mapping) {
-  return std::ranges::all_of(mapping.phases, [&](const Phase& phase) {
-    return phase.depth == 0 &&
-           std::ranges::none_of(mapping.dependences.edges, [&](const Edge& edge) {
-             return contains(phase.statements, edge.from) != contains(phase.statements, edge.to);
-           });
-  });
 }
 
 std::string strategy_name(const Mapping& mapping, const Preferences& preferences) {
@@ -130,7 +125,125 @@ bool has_column_sums(const Mapping& mapping) {
   });
 }
 
+/// Runs `search` with a quota of its own, and records why it fails.
+void try_strategy(Candidates& candidates, const Scop& scop, const std::string& strategy,
+                  const std::function<void()>& search) {
+  poly::set_quota(scop.context.ctx(), kStageQuota);
+  try {
+    search();
+  } catch (const Refusal& refusal) {
+    candidates.refusals[strategy] = refusal;
+  } catch (const isl::exception&) {
+    if (!poly::is_over_quota(scop.context.ctx())) throw;
+    candidates.ran_out = candidates.ran_out || strategy == "partition";
+    candidates.refusals[strategy] = too_complex(scop.location);
+  }
+}
+
+/// The strategies that toroid chooses from by itself.
+void add_found(Candidates& candidates, const Scop& scop, const Dependences& dependences,
+               const Request& request) {
+  const auto attempt = [&](const std::string& strategy, Preferences preferences) {
+    preferences.reassociate = request.reassociate;
+    try_strategy(candidates, scop, strategy, [&] {
+      Mapping mapping = propose(scop, dependences, preferences);
+      mapping.follows_layouts = request.is_library;
+      if (mapping.strategy != kSerialStrategy &&
+          std::ranges::none_of(candidates.mappings,
+                               [&](const Mapping& known) { return same_phases(known, mapping); }))
+        candidates.mappings.push_back(mapping);
+    });
+  };
+
+  if (!request.transform.empty()) {
+    attempt(std::string(kGivenMapping),
+            {.torus = Torus{Torus::Kind::Given, false, request.transform}});
+    return;
+  }
+  attempt("partition", {});
+  if (candidates.ran_out) return;
+  if (!candidates.mappings.empty() && has_few_pieces(candidates.mappings.front()))
+    attempt("exchange", {.wide = true});
+  if (candidates.mappings.empty() || candidates.mappings.back().strategy != "partition")
+    attempt("pipeline", {.pipelines = true, .wide = candidates.mappings.size() > 1});
+  if (!candidates.mappings.empty() && has_column_sums(candidates.mappings.front()))
+    attempt("exchange", {.wide = true, .partial_arrays = true});
+  attempt("ring", {.torus = Torus{Torus::Kind::Ring}});
+  attempt("summa", {.torus = Torus{Torus::Kind::Grid, request.is_library}});
+  add_relatives(candidates, request.reassociate);
+
+  const auto explain = [&](const std::string& strategy, const std::string& reason) {
+    if (std::ranges::count(candidates.mappings, strategy, &Mapping::strategy) == 0)
+      candidates.refusals.try_emplace(strategy,
+                                      Refusal{scop.location, reason, "choose another strategy"});
+  };
+  explain("partition",
+          "dependences join the instances of a statement, whichever affine map splits them");
+  explain("exchange", "the region does not fall into parallel phases with transfers between them");
+  explain("pipeline", "the region has no band of loops that needs a pipeline and allows one");
+}
+
+bool is_cut(std::string_view strategy) { return llvm::is_contained(kCutNames, strategy); }
+
+bool uses_layouts(std::string_view strategy) {
+  return strategy == kOwnerStrategy || strategy == kAsWrittenStrategy;
+}
+
+bool has_layouts(const Scop& scop, const Steering& steering) {
+  return std::ranges::any_of(steering.layouts, [&](const ArrayLayout& layout) {
+    return std::ranges::any_of(
+        scop.variables, [&](const Variable& array) { return is_called(array, layout.array); });
+  });
+}
+
+std::string implied_strategy(const Scop& scop, const Request& request) {
+  const Steering& steering = request.steering;
+  if (!request.transform.empty()) return std::string(kGivenMapping);
+  if (!request.strategy.empty()) return request.strategy;
+  if (has_layouts(scop, steering)) return std::string(kOwnerStrategy);
+  return std::string(steering.projection.empty() && steering.fold == Spread{} ? ""
+                                                                              : kSystolicStrategy);
+}
+
+/// The strategies that run only on request, as far as `is_wanted`.
+void add_steered(Candidates& candidates, const Scop& scop, const Dependences& dependences,
+                 const Request& request, const std::function<bool(std::string_view)>& is_wanted) {
+  const auto attempt = [&](std::string_view strategy, const std::function<Mapping()>& build) {
+    if (!is_wanted(strategy)) return;
+    try_strategy(candidates, scop, std::string(strategy), [&] {
+      candidates.mappings.emplace_back(build()).reassociates = request.reassociate;
+    });
+  };
+  for (const std::string_view strategy : {kOwnerStrategy, kAsWrittenStrategy})
+    attempt(strategy, [&] {
+      if (!has_layouts(scop, request.steering))
+        throw Refusal{scop.location, "no array of the region has a layout",
+                      "give one, as in '#pragma toroid layout(A: block, whole)'"};
+      return follow_layouts(scop, dependences, request.steering.layouts,
+                            strategy == kOwnerStrategy);
+    });
+  for (const ArrayCut cut : {ArrayCut::Orthogonal, ArrayCut::Rectangular, ArrayCut::Diagonal,
+                             ArrayCut::Temporal, ArrayCut::Sequential})
+    attempt(name_of(cut), [&] {
+      if (cut == ArrayCut::Temporal && request.is_library)
+        throw Refusal{
+            scop.location,
+            "a farm needs the arrays whole on rank 0, and with --library no rank has them",
+            "choose another strategy"};
+      return cut_array(scop, dependences, cut, request.steering);
+    });
+}
+
 }  // namespace
+
+bool is_communication_free(const Mapping& mapping) {
+  return std::ranges::all_of(mapping.phases, [&](const Phase& phase) {
+    return phase.depth == 0 &&
+           std::ranges::none_of(mapping.dependences.edges, [&](const Edge& edge) {
+             return contains(phase.statements, edge.from) != contains(phase.statements, edge.to);
+           });
+  });
+}
 
 Refusal why_serial(const Scop& scop, const Dependences& dependences, const Candidates& candidates) {
   if (candidates.ran_out) return candidates.refusals.at("partition");
@@ -162,55 +275,43 @@ Mapping serial_mapping(const Scop& scop, const Dependences& dependences) {
 
 Candidates propose_mappings(const Scop& scop, const Dependences& dependences,
                             const Request& request) {
-  Candidates candidates;
-  const auto attempt = [&](const std::string& strategy, Preferences preferences) {
-    preferences.reassociate = request.reassociate;
-    poly::set_quota(scop.context.ctx(), kStageQuota);
-    try {
-      Mapping mapping = propose(scop, dependences, preferences);
-      mapping.follows_layouts = request.is_library;
-      if (mapping.strategy != kSerialStrategy &&
-          std::ranges::none_of(candidates.mappings,
-                               [&](const Mapping& known) { return same_phases(known, mapping); }))
-        candidates.mappings.push_back(mapping);
-    } catch (const Refusal& refusal) {
-      candidates.refusals[strategy] = refusal;
-    } catch (const isl::exception&) {
-      if (!poly::is_over_quota(scop.context.ctx())) throw;
-      candidates.ran_out = candidates.ran_out || strategy == "partition";
-      candidates.refusals[strategy] = too_complex(scop.location);
-    }
-  };
-
-  if (!request.transform.empty()) {
-    attempt("modular", {.torus = Torus{Torus::Kind::Given, false, request.transform}});
+  const std::string strategy = implied_strategy(scop, request);
+  Candidates candidates{strategy};
+  if (scop.statements.empty()) return candidates;
+  if (has_layouts(scop, request.steering) && !uses_layouts(strategy)) {
+    candidates.refusals[strategy] = {scop.location,
+                                     "it would not follow the layouts that the region has",
+                                     "leave out either it or the layouts"};
     return candidates;
   }
-  if (!scop.statements.empty()) attempt("partition", {});
-  if (scop.statements.empty() || candidates.ran_out) return candidates;
-  if (!candidates.mappings.empty() && has_few_pieces(candidates.mappings.front()))
-    attempt("exchange", {.wide = true});
-  if (candidates.mappings.empty() || candidates.mappings.back().strategy != "partition")
-    attempt("pipeline", {.pipelines = true, .wide = candidates.mappings.size() > 1});
-  if (!candidates.mappings.empty() && has_column_sums(candidates.mappings.front()))
-    attempt("exchange", {.wide = true, .partial_arrays = true});
-  attempt("ring", {.torus = Torus{Torus::Kind::Ring}});
-  attempt("summa", {.torus = Torus{Torus::Kind::Grid, request.is_library}});
-  add_relatives(candidates, request.reassociate);
-
-  const auto explain = [&](const std::string& strategy, const std::string& reason) {
-    if (std::ranges::count(candidates.mappings, strategy, &Mapping::strategy) == 0)
-      candidates.refusals.try_emplace(strategy,
-                                      Refusal{scop.location, reason, "choose another strategy"});
+  const auto is_offered = [&](std::string_view name) {
+    if (strategy == kSystolicStrategy) return is_cut(name);
+    return strategy.empty() ? !is_cut(name) && !uses_layouts(name) : name == strategy;
   };
-  explain("partition",
-          "dependences join the instances of a statement, whichever affine map splits them");
-  explain("exchange", "the region does not fall into parallel phases with transfers between them");
-  explain("pipeline", "the region has no band of loops that needs a pipeline and allows one");
-  if (request.strategy.empty()) return candidates;
-  std::erase_if(candidates.mappings,
-                [&](const Mapping& mapping) { return mapping.strategy != request.strategy; });
-  for (Mapping& mapping : candidates.mappings) mapping.is_variant = false;
+  const bool is_steered =
+      is_cut(strategy) || uses_layouts(strategy) || strategy == kSystolicStrategy;
+  if (request.wants_alternatives || !is_steered) add_found(candidates, scop, dependences, request);
+  add_steered(candidates, scop, dependences, request, [&](std::string_view name) {
+    return request.wants_alternatives || is_offered(name);
+  });
+
+  // The two cuts that leave the array whole would also run a region that has none.
+  if (const auto refusal = candidates.refusals.find(std::string(name_of(ArrayCut::Orthogonal)));
+      strategy == kSystolicStrategy && refusal != candidates.refusals.end()) {
+    candidates.refusals[strategy] = refusal->second;
+    candidates.mappings.clear();
+  }
+  const std::vector<Mapping>* last = nullptr;
+  for (Mapping& mapping : std::exchange(candidates.mappings, {})) {
+    std::vector<Mapping>& list =
+        is_offered(mapping.strategy) ? candidates.mappings : candidates.alternatives;
+    mapping.is_variant = mapping.is_variant && last == &list;
+    list.push_back(std::move(mapping));
+    last = &list;
+  }
+  if (!request.wants_alternatives) candidates.alternatives.clear();
+  // Only toroid's own search can have made the region too hard for all strategies.
+  candidates.ran_out = candidates.ran_out && !is_steered;
   return candidates;
 }
 

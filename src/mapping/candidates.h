@@ -3,12 +3,15 @@
 #include <array>
 
 #include "mapping/mapping.h"
+#include "mapping/steering.h"
 
 namespace toroid {
 
 /// The names that --strategy takes.
 inline constexpr auto kStrategies = std::to_array<std::string_view>(
-    {"partition", "exchange", "pipeline", "ring", "summa", "allgather", "cannon", "fox", "dns"});
+    {"partition", "exchange", "pipeline", "ring", "summa", "allgather", "cannon", "fox", "dns",
+     "owner", "as-written", "systolic", "diagonal", "orthogonal", "rectangular", "temporal",
+     "sequential"});
 
 /// What the user asks of a region's candidates.
 struct Request {
@@ -19,13 +22,23 @@ struct Request {
   bool is_library = false;
   /// If not empty, the T of the one modular mapping to offer.
   poly::Matrix transform;
+  Steering steering;
+  /// Also find the candidates that only another request would offer.
+  bool wants_alternatives = false;
 };
+
+/// The candidate for a Request::transform.
+constexpr std::string_view kGivenMapping = "modular";
 
 /// The candidate that runs the whole region as one block on rank 0.
 constexpr std::string_view kSerialStrategy = "serial";
 
 struct Candidates {
+  /// The one that the request names or implies, as layouts imply `owner`; empty if any will do.
+  std::string strategy;
   std::vector<Mapping> mappings;
+  /// For the reports to compare them with.
+  std::vector<Mapping> alternatives;
   /// Why each of the other strategies does not apply.
   std::map<std::string, Refusal> refusals;
   /// Even the simplest strategy ran out of solver work.
@@ -36,6 +49,9 @@ struct Candidates {
 /// solver work, and one that runs out counts as refused.
 Candidates propose_mappings(const Scop& scop, const Dependences& dependences,
                             const Request& request);
+
+/// Whether no value passes between the phases, and none of them is inside a loop.
+bool is_communication_free(const Mapping& mapping);
 
 /// Why no strategy applies, in terms of the heaviest statement.
 Refusal why_serial(const Scop& scop, const Dependences& dependences, const Candidates& candidates);

@@ -88,6 +88,11 @@ struct Mapping {
   bool is_variant = false;
   /// Its arrays come in layouts of their own, which the phases should follow.
   bool follows_layouts = false;
+  /// Its phases are independent, and their blocks go to the ranks on demand.
+  bool is_farm = false;
+  /// The user chose its folds. So the grid is wider than 1 along as many as it can be, and the
+  /// cost model does not make them cyclic.
+  bool keeps_folds = false;
 };
 
 /// Whether `variable` lives within one block of `phase`, and so needs no storage on the rank.

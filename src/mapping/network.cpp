@@ -9,14 +9,10 @@ namespace toroid {
 std::vector<Cell> cells_of(const SystolicArray& array, const isl::set& iterations) {
   const std::vector<isl::aff> counters = counters_of(iterations);
   std::vector<Cell> cells;
-  poly::graph(iterations, {weighted_sum(array.allocation[0], counters),
-                           weighted_sum(array.allocation[1], counters)})
-      .range()
-      .foreach_point([&](const isl::point& point) {
-        const isl::multi_val cell = point.multi_val();
-        cells.push_back({poly::to_integer(cell.at(0)), poly::to_integer(cell.at(1))});
-      });
-  std::ranges::sort(cells);
+  const isl::map allocation = poly::graph(
+      iterations,
+      {weighted_sum(array.allocation[0], counters), weighted_sum(array.allocation[1], counters)});
+  for (const poly::Row& cell : points_of(allocation.range())) cells.push_back({cell[0], cell[1]});
   return cells;
 }
 

@@ -177,4 +177,8 @@ std::vector<Phase> find_phases(Scop& scop, const Dependences& dependences,
   return phases;
 }
 
+std::vector<Phase> find_phases_of(Scop& scop, const Dependences& dependences, const Group& group) {
+  return Finder(scop, dependences, {}).cut(group, 0);
+}
+
 }  // namespace toroid

@@ -25,4 +25,7 @@ struct Preferences {
 std::vector<Phase> find_phases(Scop& scop, const Dependences& dependences,
                                const Preferences& preferences);
 
+/// Likewise for some statements, which share no loop with the others.
+std::vector<Phase> find_phases_of(Scop& scop, const Dependences& dependences, const Group& group);
+
 }  // namespace toroid

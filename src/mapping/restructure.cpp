@@ -96,10 +96,26 @@ std::vector<isl::aff> counters_of(const isl::set& instances) {
   return counters;
 }
 
+poly::Matrix points_of(const isl::set& set) {
+  poly::Matrix points;
+  set.foreach_point([&](const isl::point& point) {
+    const isl::multi_val values = point.multi_val();
+    points.emplace_back();
+    for (int at = 0; at < poly::dimensions(set); ++at)
+      points.back().push_back(poly::to_integer(values.at(at)));
+  });
+  std::ranges::sort(points);
+  return points;
+}
+
 isl::aff weighted_sum(const poly::Row& weights, const std::vector<isl::aff>& terms) {
   isl::aff sum = terms.front().scale(0);
   for (const auto& [weight, term] : llvm::zip(weights, terms)) sum = sum.add(term.scale(weight));
   return sum;
+}
+
+isl::aff composed(const isl::aff& outer, const isl::multi_aff& inner) {
+  return isl::pw_aff(outer).pullback(inner).as_aff();
 }
 
 int statement_named(const Scop& scop, const std::string& name) {
@@ -159,9 +175,9 @@ std::map<int, isl::multi_aff> wrap_in_loop(Scop& scop, const std::map<int, isl::
   return old_instances;
 }
 
-int add_copy_of(Scop& scop, int variable, const std::string& suffix) {
+int add_copy_of(Scop& scop, int variable) {
   const Variable& original = scop.variables[variable];
-  return add_variable(scop, {.name = original.name + suffix,
+  return add_variable(scop, {.name = original.name + kCopySuffix,
                              .type = original.type,
                              .dimensions = std::vector(original.rank(), Dimension{integer(0)}),
                              .live_out = false});

@@ -10,8 +10,14 @@ namespace toroid {
 /// The dimensions of `instances`, as functions.
 std::vector<isl::aff> counters_of(const isl::set& instances);
 
+/// Requires a bounded set without parameters.
+poly::Matrix points_of(const isl::set& set);
+
 /// Requires at least one term.
 isl::aff weighted_sum(const poly::Row& weights, const std::vector<isl::aff>& terms);
+
+/// `outer` after `inner`. Unlike isl's own, it takes functions with different parameters.
+isl::aff composed(const isl::aff& outer, const isl::multi_aff& inner);
 
 /// The position of the statement called `name`.
 int statement_named(const Scop& scop, const std::string& name);
@@ -27,8 +33,11 @@ void distribute_loops(Scop& scop, const std::vector<Group>& groups);
 std::map<int, isl::multi_aff> wrap_in_loop(Scop& scop, const std::map<int, isl::aff>& times,
                                            const std::string& counter);
 
+/// Follows the name of an array in that of its copy.
+constexpr const char* kCopySuffix = "_travelling";
+
 /// A temporary array with the shape and type of `variable`.
-int add_copy_of(Scop& scop, int variable, const std::string& suffix);
+int add_copy_of(Scop& scop, int variable);
 
 /// Where a new statement goes: inside the first `depth` loops of `statement`, just before or after
 /// the loop or statement at that depth which holds it.

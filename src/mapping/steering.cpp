@@ -19,10 +19,6 @@ std::vector<llvm::StringRef> items_of(llvm::StringRef list) {
   return items;
 }
 
-std::string counted(std::size_t count, const std::string& one, const std::string& many) {
-  return std::to_string(count) + " " + (count == 1 ? one : many);
-}
-
 Spread parse_spread(llvm::StringRef text) {
   if (text == "block") return {Spread::Kind::Block};
   if (text == "cyclic") return {Spread::Kind::Cyclic};
@@ -150,10 +146,10 @@ void check_array_is_known(const ArrayLayout& layout, const std::vector<Variable>
 
 void check_dimensions(const ArrayLayout& layout, const Variable& variable) {
   if (!layout.is_everywhere() && std::ssize(layout.dimensions) != variable.rank())
-    throw std::invalid_argument("the layout of '" + layout.array + "' has " +
-                                counted(layout.dimensions.size(), "entry", "entries") +
-                                ", but the array has " +
-                                counted(variable.rank(), "dimension", "dimensions"));
+    throw std::invalid_argument(
+        "the layout of '" + layout.array + "' is for an array of dimension " +
+        std::to_string(layout.dimensions.size()) + ", but '" + layout.array + "' has dimension " +
+        std::to_string(variable.rank()));
 }
 
 }  // namespace toroid

@@ -8,6 +8,7 @@
 
 #include "analysis/graph.h"
 #include "analysis/privatise.h"
+#include "mapping/restructure.h"
 #include "mapping/unknowns.h"
 
 namespace toroid {
@@ -76,12 +77,15 @@ std::optional<poly::Matrix> linear_parts(const std::vector<isl::pw_aff>& subscri
 
 void add_broadcasts(const Scop& scop, int position, Recurrence& recurrence) {
   const Statement& statement = scop.statements[position];
-  std::set<int> seen;
+  std::vector<isl::map> seen;
   for_each_load(statement, [&](const Expr& load) {
     const Access& access = statement.accesses[load.id];
-    if (!seen.insert(static_cast<int>(load.id)).second || !access.is_certain ||
-        is_written(scop, access.variable))
+    if (!access.is_certain || is_written(scop, access.variable) ||
+        std::ranges::any_of(seen, [&](const isl::map& known) {
+          return isl::union_map(access.relation).is_subset(known);
+        }))
       return;
+    seen.push_back(access.relation);
     const auto subscripts = affine_subscripts(statement, load);
     const auto matrix = subscripts ? linear_parts(*subscripts) : std::nullopt;
     if (!matrix) return;
@@ -186,18 +190,11 @@ std::optional<poly::Matrix> constant_distances(const isl::map& pairs) {
   const isl::map unnamed = isl::manage(
       isl_map_reset_tuple_id(isl_map_reset_tuple_id(pairs.copy(), isl_dim_in), isl_dim_out));
   const isl::set distances = unnamed.deltas().project_out_all_params();
-  poly::Matrix rows;
-  if (distances.is_empty()) return rows;
+  if (distances.is_empty()) return poly::Matrix{};
   for (int at = 0; at < poly::dimensions(distances); ++at)
     if (!distances.dim_min_val(at).ge(-kMaxDistance) || !distances.dim_max_val(at).le(kMaxDistance))
       return {};
-  distances.foreach_point([&](const isl::point& point) {
-    rows.emplace_back();
-    for (int at = 0; at < poly::dimensions(distances); ++at)
-      rows.back().push_back(poly::to_integer(point.multi_val().at(at)));
-  });
-  std::ranges::sort(rows);
-  return rows;
+  return points_of(distances);
 }
 
 isl::map steps_along(const isl::set& instances, const poly::Row& direction) {

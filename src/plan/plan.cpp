@@ -118,6 +118,8 @@ Plan start_plan(const Region& region, const Line& line) {
   Plan plan = like ? region.plans.at(*like) : Plan{"", region.arguments, {}};
   plan.strategy = line.subject();
   plan.is_variant = like.has_value();
+  plan.is_farm = line.has("farm");
+  plan.keeps_folds = line.has("keeps_folds");
   for (Phase& phase : plan.phases) phase.turns.clear();
   return plan;
 }

@@ -162,6 +162,10 @@ struct Plan {
   std::vector<Phase> phases;
   /// It differs from an earlier plan only in its turns, so on one rank it is the same.
   bool is_variant = false;
+  /// On several ranks, plan/tasks.h takes the place of its folds.
+  bool is_farm = false;
+  /// As in Mapping.
+  bool keeps_folds = false;
 };
 
 /// As in mapping/symmetries.h.

@@ -2,52 +2,62 @@
 
 #include <llvm/Support/FormatVariadic.h>
 
-#include "cost/choices.h"
 #include "emit/code.h"
+#include "report/derivation.h"
 #include "report/describe.h"
+#include "report/movements.h"
+#include "report/units.h"
 
 namespace toroid {
 namespace {
 
-std::string duration(double seconds) { return llvm::formatv("{0:F3} ms", seconds * 1e3); }
+std::string grid_text(plan::Grid grid) {
+  return llvm::formatv("{0} x {1}{2}", grid.rows, grid.columns,
+                       grid.layers > 1 ? " x " + std::to_string(grid.layers) : "");
+}
 
-void explain_costs(llvm::raw_ostream& out, const Scop& scop, const std::vector<std::string>& text) {
-  const plan::Region region =
-      plan::parse_region(std::vector<std::string_view>(text.begin(), text.end()));
-  plan::Symbols sizes;
-  std::vector<std::string> settings;
-  const isl::set point = poly::universe(scop.context.ctx(), 0).intersect_params(scop.typical);
-  for (int at = 0; at < std::ssize(region.sizes); ++at) {
-    const isl::val value = point.max_val(poly::parameter(point, region.sizes[at]));
-    sizes[at] = value.is_int() ? poly::to_integer(value) : 0;
-    settings.push_back(region.sizes[at] + " = " + std::to_string(sizes[at]));
-  }
-  out << "  estimated costs" << (settings.empty() ? "" : " for " + join(settings))
+void explain_costs(llvm::raw_ostream& out, const Survey& survey, const Questions& questions) {
+  const Sizes sizes = sizes_of(survey, questions.sizes);
+  const auto name = [&](const cost::Choice& choice) {
+    return survey.region.plans[choice.plan].strategy;
+  };
+  out << "  estimated costs" << (sizes.named.empty() ? "" : " for " + sizes.text())
       << " (the runtime decides again for each call):\n";
-  for (const int ranks : {1, 4, 64}) {
-    const cost::Machine machine{.ranks = ranks};
-    for (const cost::Choice& choice : cost::rank_choices(
-             region, sizes, machine, ranks == 1 ? cost::Policy::Never : cost::Policy::Always))
+  for (const int ranks : questions.ranks ? std::vector{*questions.ranks} : std::vector{1, 4, 64}) {
+    std::vector<cost::Choice> choices;
+    for (std::size_t candidate = 0; candidate < survey.offered; ++candidate)
+      if (const cost::Choice choice = shape_for(survey, candidate, sizes, ranks, questions);
+          ranks == 1 ? !survey.region.plans[candidate].is_variant : choice.shape.grid.size() > 1)
+        choices.push_back(choice);
+    std::ranges::stable_sort(choices, {},
+                             [](const cost::Choice& choice) { return choice.estimate.seconds(); });
+    for (const cost::Choice& choice : choices)
       out << llvm::formatv(
-          "    {0,-9} on {1,2} x {2,-2}: {3} = {4} computing + {5} exchanges + {6} entry and "
-          "exit\n",
-          region.plans[choice.plan].strategy, choice.shape.grid.rows, choice.shape.grid.columns,
-          duration(choice.estimate.seconds()), duration(choice.estimate.compute_seconds),
-          duration(choice.estimate.exchange_seconds), duration(choice.estimate.entry_exit_seconds));
-    const cost::Choice best =
-        cost::rank_choices(region, sizes, machine, cost::Policy::Auto).front();
-    out << llvm::formatv("    choice with {0} rank{1} of one thread: {2} on {3} x {4}\n", ranks,
-                         ranks == 1 ? "" : "s", region.plans[best.plan].strategy,
-                         best.shape.grid.rows, best.shape.grid.columns);
+          "    {0,-9} on {1,-7}: {2} = {3} computing + {4} exchanges + {5} entry and exit\n",
+          name(choice), grid_text(choice.shape.grid), duration_text(choice.estimate.seconds()),
+          duration_text(choice.estimate.compute_seconds),
+          duration_text(choice.estimate.exchange_seconds),
+          duration_text(choice.estimate.entry_exit_seconds));
+    const cost::Choice best = runtime_choice(survey, sizes, ranks, questions);
+    out << "    choice with " << counted(ranks, "rank") << " of "
+        << counted(questions.machine.threads, "thread") << ": " << name(best) << " on "
+        << grid_text(best.shape.grid) << "\n";
+  }
+  for (std::size_t candidate = 0; candidate < survey.candidates.size(); ++candidate) {
+    const cost::Choice choice =
+        shape_for(survey, candidate, sizes, questions.rank_count(), questions);
+    if (const auto movements = find_movements(survey, choice, sizes, questions.machine)) {
+      out << "  " << name(choice) << " on " << grid_text(choice.shape.grid) << ", by statement:\n";
+      print_movements(out, *movements);
+    }
   }
 }
 
 }  // namespace
 
-std::string explain_region(const Scop& scop, const Dependences& dependences,
-                           const std::vector<std::string>& descriptions,
-                           const std::map<std::string, Refusal>& refusals,
-                           const std::vector<std::string>& plan) {
+std::string explain_region(const Survey& survey, const Questions& questions) {
+  const Scop& scop = *survey.scop;
+  const Dependences& dependences = *survey.dependences;
   std::string text;
   llvm::raw_string_ostream out(text);
   out << scop.location.file << ":" << scop.location.line << ": region\n  statements:\n";
@@ -64,10 +74,16 @@ std::string explain_region(const Scop& scop, const Dependences& dependences,
     out << "    line " << assumption.location.line << ": " << assumption.claim << "; false for "
         << poly::to_string(assumption.violation) << "\n";
   out << "  candidates:\n";
-  for (const std::string& line : descriptions) out << "    " << line << "\n";
-  for (const auto& [strategy, refusal] : refusals)
+  std::vector<std::string> others;
+  for (const Planned& candidate : std::span(survey.candidates).first(survey.offered))
+    for (const std::string& line : candidate.description) out << "    " << line << "\n";
+  for (const Planned& candidate : std::span(survey.candidates).subspan(survey.offered))
+    others.push_back(candidate.mapping->strategy);
+  if (!others.empty()) out << "    on request, and priced by --what-if: " << join(others) << "\n";
+  for (const auto& [strategy, refusal] : survey.refusals)
     out << "    not " << strategy << ": " << refusal.reason << "\n";
-  explain_costs(out, scop, plan);
+  explain_systolic(out, survey, questions);
+  explain_costs(out, survey, questions);
   return text;
 }
 

@@ -4,16 +4,16 @@
 
 #include <list>
 
+#include "plan/shared_line.h"
 #include "runtime/envelope.h"
 
 namespace toroid::runtime {
 
 /// Why data moves. It is also the message's tag: between two ranks, messages of one purpose are
 /// sent and received in the same order.
-enum class Purpose : std::uint8_t { Entry, Exit, Exchange, Stream, Shift, Lift };
+enum class Purpose : std::uint8_t { Entry, Exit, Exchange, Stream, Shift, Lift, Task };
 
-/// Between entry and exit a transfer is one message, up to a size that still bounds the buffers.
-constexpr std::size_t kInnerChunk = std::size_t{64} << 20;
+using plan::kInnerChunk;
 
 /// The patience of a rank that is inside a region.
 constexpr long kBusyPatience = 5'000'000;

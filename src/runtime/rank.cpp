@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/farm.h"
 #include "runtime/interior.h"
 #include "runtime/tiles.h"
 
@@ -23,14 +24,27 @@ long useful_threads(const Workspace& workspace, int phase, const Box& block, lon
 
 }  // namespace
 
+void Rank::show_storage() {
+  const std::vector<plan::Array>& arrays = workspace_.plan().arrays;
+  views_.resize(arrays.size());
+  for (int array = 0; array < std::ssize(arrays); ++array)
+    views_[array] = (*workspace_.storage)[arrays[array].piece_of.value_or(array)].view;
+}
+
 void Rank::run() {
+  if (workspace_.plan().is_farm && !workspace_.is_alone()) {
+    run_farm(workspace_, [&](const plan::Task& task) {
+      show_storage();
+      compute_block(task.phase, bounding_box(workspace_.phase(task.phase).extent,
+                                             workspace_.symbols, task.block));
+    });
+    return;
+  }
   const std::vector<plan::Array>& arrays = workspace_.plan().arrays;
   for (int array = 0; array < std::ssize(arrays); ++array)
     if (arrays[array].temporary) allocate_footprint(workspace_, array);
   home_->enter(workspace_);
-  views_.reserve(arrays.size());
-  for (int array = 0; array < std::ssize(arrays); ++array)
-    views_.push_back((*workspace_.storage)[arrays[array].piece_of.value_or(array)].view);
+  show_storage();
 
   const Call& call = *workspace_.call;
   if (workspace_.rank < workspace_.folding().grid().size())

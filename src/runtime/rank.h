@@ -41,6 +41,7 @@ class Rank {
     plan::Box interior = plan::kNoBox;
   };
 
+  void show_storage();
   void compute_block(int phase, const plan::Box& block);
   void compute_around_exchange(int phase, const plan::Box& block);
 

@@ -32,13 +32,18 @@ class Planner {
   explicit Planner(const Mapping& mapping)
       : mapping_(&mapping),
         scop_(&mapping.scop),
-        result_(mapping.phases.size() + all_carried(mapping).size()) {
+        result_(mapping.phases.size() + all_carried(mapping).size()) {}
+
+  void add_holdings() {
     for (const int statement : all_statements(*scop_)) add_footprints(statement);
   }
 
+  void add_flows(const isl::union_map& flows) {
+    for (const isl::map& values : poly::members(flows)) add_flow(values.uncurry());
+  }
+
   void add_moves() {
-    for (const isl::map& values : poly::members(mapping_->dependences.values))
-      add_flow(values.uncurry());
+    add_flows(mapping_->dependences.values);
     for (const isl::map& reads : poly::members(mapping_->dependences.live_in)) add_entry(reads);
     const isl::union_map order = sequential_order(*scop_);
     for (int variable = 0; std::cmp_less(variable, scop_->variables.size()); ++variable) {
@@ -215,10 +220,21 @@ class Planner {
 
 std::vector<Transfers> plan_transfers(const Mapping& mapping) {
   Planner planner(mapping);
+  planner.add_holdings();
   planner.add_moves();
   return planner.result();
 }
 
-std::vector<Transfers> holdings(const Mapping& mapping) { return Planner(mapping).result(); }
+std::vector<Transfers> holdings(const Mapping& mapping) {
+  Planner planner(mapping);
+  planner.add_holdings();
+  return planner.result();
+}
+
+std::vector<Transfers> plan_flows(const Mapping& mapping, const isl::union_map& values) {
+  Planner planner(mapping);
+  planner.add_flows(values);
+  return planner.result();
+}
 
 }  // namespace toroid

@@ -43,4 +43,7 @@ std::vector<Transfers> plan_transfers(const Mapping& mapping);
 /// The same with only `holds`, for a mapping that never leaves one rank.
 std::vector<Transfers> holdings(const Mapping& mapping);
 
+/// Only the `sends` and `streams` that some of the mapping's Dependences::values cause.
+std::vector<Transfers> plan_flows(const Mapping& mapping, const isl::union_map& values);
+
 }  // namespace toroid

@@ -65,6 +65,9 @@ class Subject {
   [[nodiscard]] Outcome launch(int ranks, const Words& arguments = {},
                                const Words& settings = {}) const;
 
+  /// Of the last run.
+  [[nodiscard]] std::string stats_path() const { return folder_ / "stats.json"; }
+
   /// What each compiler printed.
   [[nodiscard]] const std::string& messages() const { return messages_; }
   [[nodiscard]] const std::string& plain_messages() const { return plain_messages_; }

@@ -1,0 +1,22 @@
+# Joins the files of src/report/page into one string, in report/page_text.h of the build folder.
+block()
+  function(append_page_files variable)
+    foreach(name ${ARGN})
+      set(path ${PROJECT_SOURCE_DIR}/src/report/page/${name})
+      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+      file(READ ${path} text)
+      string(APPEND ${variable} "${text}")
+    endforeach()
+    set(${variable} "${${variable}}" PARENT_SCOPE)
+  endfunction()
+
+  set(style "")
+  set(script "")
+  set(frame "")
+  append_page_files(style page.css)
+  append_page_files(script elements.js figures.js sections.js)
+  append_page_files(frame page.html)
+  string(CONFIGURE "${frame}" page @ONLY)
+  file(CONFIGURE OUTPUT report/page_text.h @ONLY
+    CONTENT "#pragma once\n\ninline constexpr const char* kPageText = R\"page(@page@)page\";\n")
+endblock()

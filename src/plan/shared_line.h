@@ -1,0 +1,26 @@
+#pragma once
+
+#include "plan/deliveries.h"
+
+namespace toroid::plan {
+
+/// Between entry and exit a transfer is one message, up to a size that still bounds the buffers.
+constexpr std::size_t kInnerChunk = std::size_t{64} << 20;
+
+/// Ranks that all read the same sets from each other. One collective moves those, if they come to
+/// no more than kInnerChunk bytes.
+struct SharedLine {
+  std::vector<int> ranks;
+  /// Each with a block that reads it.
+  std::vector<std::pair<const Elements*, Box>> sets;
+};
+
+/// The line through `rank` for the `sends` of `phase`; often empty. All of its members come to the
+/// same answer.
+SharedLine find_shared_line(const Folding& folding, int phase, const Symbols& symbols, int rank);
+
+/// What one member has for the others.
+std::vector<Delivery> shared_part(const Folding& folding, int phase, const SharedLine& line,
+                                  int member);
+
+}  // namespace toroid::plan
