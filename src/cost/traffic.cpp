@@ -13,7 +13,7 @@ using namespace plan;
 using Kind = Message::Kind;
 using List = std::vector<Elements> Phase::*;
 
-constexpr Sampling kSome{.times = 12, .steps = 4, .ranks = 8};
+constexpr Sampling kSome{.times = 16, .steps = 4, .ranks = 8};
 /// The effort of looking for one rank's partners.
 constexpr double kSearchEffort = 4;
 
@@ -67,6 +67,12 @@ Box piece_block(const Turning& turning, const Operand& operand, int rank, long s
   return piece;
 }
 
+/// Of a walk, and about that of one through all messages.
+struct Effort {
+  double spent = 1;
+  double whole = 0;
+};
+
 class Walker {
  public:
   Walker(const Folding& folding, const Symbols& sizes, int threads, const Sampling& sampling,
@@ -78,17 +84,18 @@ class Walker {
         visit_(std::move(visit)),
         ranks_(pick({0, folding.grid().size() - 1}, sampling.ranks)) {}
 
-  /// Returns about the effort that all messages would take.
-  double run() {
-    if (folding_->grid().size() == 1) return 0;
+  Effort run() {
+    if (folding_->grid().size() == 1) return {};
     if (folding_->plan().is_farm) {
       walk_farm();
       return effort_;
     }
     walk_border(Kind::Entry, &Phase::entry);
-    for (next_.phase = 0; next_.phase < std::ssize(folding_->plan().phases); ++next_.phase)
+    for (next_.phase = 0; next_.phase < std::ssize(folding_->plan().phases); ++next_.phase) {
+      runs_ = 0;
       if (!phase().sends.empty() || !phase().streams.empty() || !phase().operands.empty())
         walk_times({}, 1);
+    }
     next_ = {};
     walk_border(Kind::Exit, &Phase::exit);
     return effort_;
@@ -115,7 +122,8 @@ class Walker {
   /// `known_bytes` of the cargo have gone in another message.
   void send(Kind kind, long from, long to, const Cargo& cargo, double weight,
             double known_bytes = 0) {
-    effort_ += weight * (1 + cargo.effort());
+    effort_.whole += weight * (1 + cargo.effort());
+    effort_.spent += kSearchEffort;
     next_.bytes = cargo.bytes() - known_bytes;
     if (next_.bytes <= 0) return;
     next_.kind = kind;
@@ -163,15 +171,17 @@ class Walker {
     const int depth = std::min<int>(times().front().dimensions(), fixed.sides.size());
     const int level = static_cast<int>(next_.time.size());
     if (level == depth) {
+      ++runs_;
+      effort_.spent += kSearchEffort * static_cast<double>(ranks_.size());
       if (!phase().streams.empty()) walk_pipeline(weight);
       if (!phase().operands.empty()) walk_rotation(weight);
       if (!phase().sends.empty()) walk_exchange(weight);
       return;
     }
-    const long most = sampling_.times == Sampling::kAll
-                          ? sampling_.times
-                          : std::lround(std::pow(4 * sampling_.times, 1.0 / (depth + 0.5)));
+    const long most = is_exact() ? sampling_.times
+                                 : std::lround(std::ceil(std::pow(sampling_.times, 1.0 / depth)));
     for (const auto& [counter, share] : pick(left.sides[level], most, sampling_.from_start)) {
+      if (sampling_.from_start && runs_ == sampling_.times) return;
       symbols_[Symbols::kTime + level] = counter;
       fixed.sides[level] = {counter, counter};
       next_.time.push_back(counter);
@@ -219,10 +229,10 @@ class Walker {
 
   void walk_exchange(double weight) {
     next_.step = 0;
-    effort_ += weight * kSearchEffort;
+    effort_.whole += weight * kSearchEffort;
     for (const auto& [sender, share] : senders(phase().sends, {})) {
       const auto rank = static_cast<int>(sender);
-      effort_ += weight * share * kSearchEffort;
+      effort_.whole += weight * share * kSearchEffort;
       const std::map<int, Cargo> shared =
           is_exact() ? walk_shared(rank, weight) : std::map<int, Cargo>{};
       const Sample sample = sample_outgoing(*folding_, next_.phase, phase().sends, symbols_, rank,
@@ -253,7 +263,7 @@ class Walker {
           // A block starts a step after each block before it.
           next_.step = step + cells[round][0] + cells[round][1] + cells[round][2] + round * steps;
           const double all = weight * steps_share * share * rounds_share;
-          effort_ += all * kSearchEffort;
+          effort_.whole += all * kSearchEffort;
           for (const auto& [partner, deliveries] : outgoing(*folding_, next_.phase, phase().streams,
                                                             symbols_, rank, {cells[round]}, slice))
             send(Kind::Step, rank, partner, cargo_of(deliveries), all);
@@ -321,7 +331,8 @@ class Walker {
   std::vector<Pick> ranks_;
   /// Has the phase, the time and the step that the walk has reached.
   Message next_;
-  double effort_ = 0;
+  long runs_ = 0;
+  Effort effort_;
 };
 
 }  // namespace
@@ -335,8 +346,12 @@ void for_each_message(const Folding& folding, const Symbols& sizes, int threads,
 
 Sampling affordable_sampling(const Folding& folding, const Symbols& sizes, int threads,
                              double effort) {
-  return Walker(folding, sizes, threads, kSome, [](const Message&) {}).run() <= effort ? Sampling{}
-                                                                                       : kSome;
+  const Effort first = Walker(folding, sizes, threads, kSome, [](const Message&) {}).run();
+  if (first.whole <= effort) return {};
+  // The totals vary most with time, so what is left of the effort goes there.
+  Sampling finer = kSome;
+  finer.times *= std::clamp(std::lround(effort / 8 / first.spent), 1L, 256L);
+  return finer;
 }
 
 Traffic count_traffic(const Folding& folding, const Symbols& sizes, int threads, double effort) {
@@ -348,10 +363,9 @@ Traffic count_traffic(const Folding& folding, const Symbols& sizes, int threads,
         message.weight * message.bytes;
     traffic.messages += is_border ? 0 : message.weight * message.parts();
   };
-  traffic.is_exact = Walker(folding, sizes, threads, kSome, add).run() <= effort;
-  if (!traffic.is_exact) return traffic;
-  traffic = {};
-  for_each_message(folding, sizes, threads, {}, add);
+  const Sampling sampling = affordable_sampling(folding, sizes, threads, effort);
+  traffic.is_exact = sampling.takes_all();
+  for_each_message(folding, sizes, threads, sampling, add);
   return traffic;
 }
 

@@ -69,7 +69,8 @@ std::pair<std::vector<long>, std::string> moment_of(const Mapping& mapping,
 void add_frames(json::Object& sketch, const Mapping& mapping, const plan::Folding& folding,
                 const Sizes& sizes, int threads) {
   std::map<std::pair<std::vector<long>, std::string>, json::Array> moments;
-  const cost::Sampling start{.times = kMostFrames, .steps = kMostFrames, .from_start = true};
+  const cost::Sampling start{
+      .times = kMostFrames + 1, .steps = kMostFrames + 1, .from_start = true};
   cost::for_each_message(folding, sizes.symbols, threads, start, [&](const Message& message) {
     std::set<std::string> arrays;
     for (const auto& [array, box] : message.sections)

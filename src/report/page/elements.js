@@ -38,7 +38,8 @@ function colour(index, lightness = 72) {
 }
 
 function swatch(fill, name) {
-  return html("span", {}, html("span", {class: "swatch", style: `background: ${fill}`}), name);
+  return html("span", {class: "key"},
+    html("span", {class: "swatch", style: `background: ${fill}`}), name);
 }
 
 function scaled(value, units) {

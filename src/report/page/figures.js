@@ -3,7 +3,7 @@
 // Iterations or elements in a plane, each in the colours of its ranks.
 function plotFigure(plot) {
   const {rows, columns} = plot;
-  const side = Math.min(20, 240 / Math.max(rows.values.length, columns.values.length));
+  const side = Math.min(20, 204 / Math.max(rows.values.length, columns.values.length));
   const [left, top] = [44, 30];
   const centre = (row, column) => [left + (column + 0.5) * side, top + (row + 0.5) * side];
   const cells = plot.ranks.map((ranks, at) => {
@@ -170,6 +170,6 @@ function scalingFigure(region, selected) {
         svg("circle", {class: "measured", cx: x(point.ranks), cy: y(point.seconds), r: 4,
                        fill: "currentColor"}),
         svg("text", {x: x(point.ranks), y: y(point.seconds) - 12}, "measured")])),
-    html("figcaption", {style: "max-width: 25rem"}, "Predicted time on all of so many ranks:",
+    html("figcaption", {style: "max-width: 25rem"}, "Predicted time of one call:",
       region.candidates.map((candidate, at) => [" ", swatch(colour(at, 48), candidate.strategy)])));
 }
