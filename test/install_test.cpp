@@ -160,8 +160,8 @@ TEST_CASE("the runtime alone comes from a git URL, runs on MPICH, and can be ins
 
 TEST_CASE("the Debian package names what it needs, and works") {
   const User user;
-  const Outcome packed =
-      run({"cpack", "--config", TOROID_BINARY_DIR "/CPackConfig.cmake", "-B", user.home()});
+  const std::string settings = TOROID_BINARY_DIR "/CPackConfig.cmake";
+  const Outcome packed = run({"cpack", "--config", settings, "-B", user.home()});
   INFO(packed.output << packed.errors);
   REQUIRE(packed.status == 0);
   CHECK_THAT(user.shell("dpkg-deb --field toroid_*.deb Depends"),

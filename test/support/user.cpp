@@ -12,15 +12,15 @@ constexpr unsigned kTimeoutSeconds = 900;
 
 /// The start of a command that runs with empty folders in place of the build and source trees.
 Words without_trees() {
-  const Words hide{"unshare",
-                   "--map-root-user",
-                   "--mount",
-                   "sh",
-                   "-ec",
-                   R"(mount -t tmpfs none "$1"; mount -t tmpfs none "$2"; shift 2; exec "$@")",
-                   "hide",
-                   TOROID_BINARY_DIR,
-                   TOROID_SOURCE_DIR};
+  Words hide{"unshare",
+             "--map-root-user",
+             "--mount",
+             "sh",
+             "-ec",
+             R"(mount -t tmpfs none "$1"; mount -t tmpfs none "$2"; shift 2; exec "$@")",
+             "hide",
+             TOROID_BINARY_DIR,
+             TOROID_SOURCE_DIR};
   if (run(hide + Words{"true"}).status == 0) return hide;
   WARN("This system allows no mount namespace, so the build tree stays visible.");
   return {};
