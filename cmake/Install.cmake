@@ -3,7 +3,7 @@
 include(CMakePackageConfigHelpers)
 
 set(package_folder lib/cmake/Toroid)
-install(TARGETS toroid_runtime EXPORT Toroid LIBRARY DESTINATION lib)
+install(TARGETS toroid_runtime toroid_library EXPORT Toroid LIBRARY DESTINATION lib)
 install(TARGETS toroid-calibrate RUNTIME DESTINATION bin)
 install(DIRECTORY include/toroid DESTINATION include)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/toroid DESTINATION lib)
@@ -11,19 +11,9 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/toroid DESTINATION lib)
 configure_file(cmake/toroid.pc.in lib/pkgconfig/toroid.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/toroid.pc DESTINATION lib/pkgconfig)
 
-# Debian's mpicxx is a chain of links, whose middle names one MPI for good.
-set(TOROID_MPI_CXX_COMPILER ${MPI_CXX_COMPILER})
-if(IS_SYMLINK "${MPI_CXX_COMPILER}")
-  file(READ_SYMLINK ${MPI_CXX_COMPILER} link)
-  if(link MATCHES "^/etc/alternatives/")
-    file(READ_SYMLINK ${link} TOROID_MPI_CXX_COMPILER)
-  endif()
-endif()
-
-configure_file(cmake/ToroidConfig.cmake.in cmake/ToroidConfig.cmake @ONLY)
 write_basic_package_version_file(cmake/ToroidConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT Toroid NAMESPACE Toroid:: FILE ToroidTargets.cmake DESTINATION ${package_folder})
-install(FILES cmake/ToroidTranslate.cmake ${PROJECT_BINARY_DIR}/cmake/ToroidConfig.cmake
+install(FILES cmake/ToroidTranslate.cmake cmake/ToroidConfig.cmake
   ${PROJECT_BINARY_DIR}/cmake/ToroidConfigVersion.cmake DESTINATION ${package_folder})
 
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/toroid)

@@ -4,7 +4,7 @@
 # OPTIONS are the translator's, such as --strict.
 #
 # Each LIBRARY source is translated with --library instead, and added to TARGET. For NAME.c, the
-# header NAME.h can then be included by TARGET and by what links it.
+# header NAME_mpi.h and MPI are then open to TARGET and to what links it.
 
 cmake_policy(VERSION 3.20...3.25)
 
@@ -77,9 +77,15 @@ function(_toroid_finish target)
   set_property(TARGET ${target} APPEND PROPERTY COMPILE_DEFINITIONS TOROID_SETTINGS=0x${settings})
 
   # The library that is linked last starts first, and so parks the other ranks before the
-  # constructors of the others run. The properties suit either form of target_link_libraries.
-  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES Toroid::runtime)
-  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES Toroid::runtime)
+  # constructors of the others run.
+  _toroid_link(${target} Toroid::runtime)
+endfunction()
+
+# Unlike target_link_libraries, this suits a target that uses either form of that command.
+function(_toroid_link target library)
+  foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES)
+    set_property(TARGET ${target} APPEND PROPERTY ${property} ${library})
+  endforeach()
 endfunction()
 
 # The header must exist before anything that includes it is compiled, which takes a command of its
@@ -92,7 +98,7 @@ function(_toroid_add_library_source target source options)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.toroid")
   file(MAKE_DIRECTORY "${folder}/include")
   set(output "${folder}/${name}")
-  set(header "${folder}/include/${stem}.h")
+  set(header "${folder}/include/${stem}_mpi.h")
 
   _toroid_flags_of(${target} "${source}" flags)
   add_custom_command(OUTPUT "${output}" "${header}"
@@ -112,6 +118,7 @@ function(_toroid_add_library_source target source options)
   set_source_files_properties("${source}" PROPERTIES HEADER_FILE_ONLY ON)
   target_sources(${target} PRIVATE "${output}" "${header}")
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}/include>")
+  _toroid_link(${target} Toroid::library)
 endfunction()
 
 # Sets `result` to a generator expression for the flags with which `target` compiles `source`.

@@ -27,6 +27,14 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   endforeach()
 endif()
 
+# Callers of library routines must use the runtime's MPI, whichever one their own search would find.
+add_library(toroid_library INTERFACE)
+target_include_directories(toroid_library SYSTEM INTERFACE ${MPI_CXX_INCLUDE_DIRS})
+target_compile_definitions(toroid_library INTERFACE ${MPI_CXX_COMPILE_DEFINITIONS})
+target_link_libraries(toroid_library INTERFACE toroid_runtime ${MPI_CXX_LIBRARIES})
+set_target_properties(toroid_library PROPERTIES EXPORT_NAME library)
+add_library(Toroid::library ALIAS toroid_library)
+
 file(GLOB headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/toroid/*.h)
 foreach(header ${headers})
   configure_file(${PROJECT_SOURCE_DIR}/${header} ${PROJECT_BINARY_DIR}/${header} COPYONLY)

@@ -3,6 +3,7 @@
 #include <catch2/catch.hpp>
 
 #include "support/user.h"
+#include "toroid/runtime.h"
 
 namespace toroid::testing {
 namespace {
@@ -53,6 +54,38 @@ void check_cmake_project(const std::string& generator) {
   CHECK_THAT(user.shell("cmake build -DMORE_OPTIONS=--explain && cmake --build build -t smooth"),
              Contains("dependences:"));
 }
+
+/// test/projects/caller, and what its sequential twin prints.
+class Caller : public User {
+ public:
+  Caller() {
+    receive("test/projects/caller", "my caller");
+    expected_ = sequential_output();
+  }
+
+  void require_right_run(const std::string& launch) const {
+    REQUIRE(shell("TOROID_STATS=stats.json " + launch) == expected_);
+    const RegionStats stats = require_distributed(read_stats(home() + "/stats.json"));
+    REQUIRE(stats.ranks.size() == 3);
+    for (const auto& rank : stats.ranks) CHECK(rank.at("bytes_sent") > 0);
+  }
+
+  void change_header() {
+    shell("sed -i s/0.25/0.31/ 'my caller/routines/weight.h'");
+    REQUIRE(std::exchange(expected_, sequential_output()) != expected_);
+  }
+
+  /// What the project's CMakeLists.txt says.
+  static inline const std::string kFlags = " -std=gnu2x -DBORDER=2 -DFACTOR=3 ";
+
+ private:
+  [[nodiscard]] std::string sequential_output() const {
+    return shell("cd 'my caller'; cc" + kFlags +
+                 "sequential.c routines/relax.c -o ../plain; ../plain");
+  }
+
+  std::string expected_;
+};
 
 /// Leaves translated.c, and returns what it should print.
 std::string translate_sample(const User& user) {
@@ -117,6 +150,39 @@ TEST_CASE("the plugin builds a Makefile project") {
   user.require_exact_rebuilds(make, "'my plate/plate'");
 }
 
+TEST_CASE("toroid_translate builds a library routine and its caller") {
+  Caller user;
+  const std::string generator = GENERATE("Ninja", "Unix Makefiles");
+  user.shell("cmake -S 'my caller' -B build -G '" + generator + "' && cmake --build build");
+  user.require_right_run("mpirun -np 3 build/caller");
+  CHECK(user.shell("touch before; cmake --build build >&2; find . -name 'relax*' -newer before")
+            .empty());
+  user.change_header();
+  user.shell("cmake --build build");
+  user.require_right_run("mpirun -np 3 build/caller");
+}
+
+TEST_CASE("toroid-cc builds a library routine and its caller") {
+  const Caller user;
+  user.shell("cd 'my caller'; export TOROID_CC=mpicc\ntoroid-cc" + Caller::kFlags +
+             "-ftoroid-library -ftoroid-header=relax_mpi.h -c routines/relax.c\n"
+             "toroid-cc caller.c relax.o -o ../caller");
+  user.require_right_run("mpirun -np 3 ./caller");
+}
+
+TEST_CASE("output of another version is refused") {
+  const User user;
+  translate_sample(user);
+  CHECK_THAT(
+      user.attempt("toroid-cc translated.c -o program\n"
+                   "sed -i '/define TOROID_INTERFACE/s/$/0/' $PREFIX/include/toroid/runtime.h\n"
+                   "toroid-cc translated.c")
+          .errors,
+      Contains("another version of toroid translated this file; translate it again"));
+  CHECK_THAT(user.shell("readelf --dynamic program"),
+             Contains("[libtoroid_runtime.so." + std::to_string(TOROID_INTERFACE) + "]"));
+}
+
 TEST_CASE("an installation has no trace of where it was built") {
   const User user;
   const std::string text = user.shell(
@@ -126,8 +192,10 @@ TEST_CASE("an installation has no trace of where it was built") {
 }
 
 TEST_CASE("the runtime alone comes from a git URL, runs on MPICH, and can be installed") {
-  const User user;
+  const Caller user;
   const std::string expected = translate_sample(user);
+  user.shell("cd 'my caller'; toroid --library routines/relax.c -o routines/relax_mpi.c --" +
+             Caller::kFlags);
   user.receive("test/projects/cluster");
   for (const char* file : {"CMakeLists.txt", "README.md", "CHANGELOG.md", "LICENSE"})
     user.receive(file, "origin");
@@ -153,6 +221,7 @@ TEST_CASE("the runtime alone comes from a git URL, runs on MPICH, and can be ins
     cmake -S . -B build -G Ninja -DCMAKE_PREFIX_PATH=$PREFIX -DCOMPONENT=runtime && ninja -C build)");
   for (const std::string program : {"./one", "build/program"})
     user.require_distributed_run("mpirun.mpich -np 3 " + program, expected, 1);
+  user.require_right_run("mpirun.mpich -np 3 build/caller");
   CHECK_THAT(user.shell("mpirun.mpich -np 2 toroid-calibrate --help"), Contains("usage:"));
   CHECK_THAT(user.attempt("cmake build -DCOMPONENT=translator").errors,
              Contains("no component 'translator'"));

@@ -89,11 +89,33 @@ TEST_CASE("the reference and the man page have each option and each variable") {
   CHECK(matches(man_page, R"(\n {7}(--?[a-z-]+)[ =\n])") == options_in_help());
 
   std::set<std::string> variables;
-  for (const char* file : {"src/runtime/settings.cpp", "src/cost/machine_file.h", "tools/toroid_cc.cpp"})
+  for (const char* file :
+       {"src/runtime/settings.cpp", "src/cost/machine_file.h", "tools/toroid_cc.cpp"})
     variables.merge(matches(read_file(source_path(file)), R"re("(TOROID_[A-Z_]+)")re"));
   variables.erase("TOROID_DRIVER_DEPTH");
   CHECK(matches(reference, R"((?:\n\| |`, )`(TOROID_[A-Z_]+))") == variables);
   CHECK(matches(man_page, "(TOROID_[A-Z_]+)") == variables);
+}
+
+TEST_CASE("each link of the manual leads somewhere") {
+  namespace fs = std::filesystem;
+  std::vector<fs::path> pages{source_path("README.md")};
+  for (const auto& entry : fs::directory_iterator(source_path("docs")))
+    if (entry.path().extension() == ".md") pages.push_back(entry.path());
+  for (const fs::path& page : pages)
+    for (const llvm::StringRef link : matches(read_file(page), R"(\]\(([\w./#-]+)\))")) {
+      INFO(page << " links to " << link.str());
+      const auto [file, anchor] = link.split('#');
+      const fs::path target = file.empty() ? page : page.parent_path() / file.str();
+      REQUIRE(fs::exists(target));
+      if (anchor.empty()) continue;
+      std::set<std::string> anchors;
+      for (const llvm::StringRef heading : matches(read_file(target), R"(\n#+ (.*))"))
+        anchors.insert(
+            std::regex_replace(std::regex_replace(heading.lower(), std::regex(R"([^\w -])"), ""),
+                               std::regex(" "), "-"));
+      CHECK(anchors.contains(anchor.str()));
+    }
 }
 
 TEST_CASE("Bash completes options and their values") {

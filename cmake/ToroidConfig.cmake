@@ -1,8 +1,8 @@
-# find_package(Toroid [COMPONENTS runtime translator]) defines toroid_translate() and:
+# find_package(Toroid [COMPONENTS runtime library translator]) defines toroid_translate() and:
 #
-#   Toroid::runtime           the library that translated code links
-#   Toroid::translator        toroid, with Toroid::cc and Toroid::cxx; not in the runtime alone
-#   Toroid_MPI_CXX_COMPILER   the mpicxx of the MPI that the runtime was built with
+#   Toroid::runtime      the library that translated code links
+#   Toroid::library      the same with the MPI that it was built with, for library mode
+#   Toroid::translator   toroid, with Toroid::cc and Toroid::cxx; not in the runtime alone
 
 if(CMAKE_VERSION VERSION_LESS 3.20)
   set(Toroid_FOUND FALSE)
@@ -15,7 +15,6 @@ file(REAL_PATH "${CMAKE_CURRENT_LIST_DIR}" toroid_folder)
 include("${toroid_folder}/ToroidTargets.cmake")
 unset(toroid_folder)
 include(${CMAKE_CURRENT_LIST_DIR}/ToroidTranslate.cmake)
-set(Toroid_MPI_CXX_COMPILER "@TOROID_MPI_CXX_COMPILER@")
 
 foreach(toroid_component IN LISTS Toroid_FIND_COMPONENTS)
   if(TARGET Toroid::${toroid_component})
