@@ -171,14 +171,20 @@ TEST_CASE("toroid-cc builds a library routine and its caller") {
 }
 
 TEST_CASE("output of another version is refused") {
-  const User user;
+  const Caller user;
+  const auto refusal = Contains("another version of toroid");
   translate_sample(user);
+  user.shell(R"(sed -i -E 's/(static toroid_region .* = [{])/\19/' translated.c
+    toroid-cc translated.c -o program)");
+  const Outcome outcome = user.attempt("./program");
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.errors, refusal);
   CHECK_THAT(
-      user.attempt("toroid-cc translated.c -o program\n"
-                   "sed -i '/define TOROID_INTERFACE/s/$/0/' $PREFIX/include/toroid/runtime.h\n"
-                   "toroid-cc translated.c")
+      user.attempt("toroid --library my*/routines/relax.c -o relax.c --" + Caller::kFlags + R"(
+    sed -i '/define TOROID_INTERFACE/s/$/9/' $PREFIX/include/toroid/runtime.h
+    TOROID_CC=mpicc toroid-cc -c relax.c)")
           .errors,
-      Contains("another version of toroid translated this file; translate it again"));
+      refusal);
   CHECK_THAT(user.shell("readelf --dynamic program"),
              Contains("[libtoroid_runtime.so." + std::to_string(TOROID_INTERFACE) + "]"));
 }

@@ -127,6 +127,7 @@ TEST_CASE("Bash completes options and their values") {
   };
   CHECK(complete("toroid in.c --str") == "--strategy= --strict\n");
   CHECK(complete("toroid in.c --strategy=can") == "cannon\n");
+  CHECK(complete("toroid --what-if=j") == "json\n");
   CHECK(complete("toroid --diagnostics=") == "text json\n");
   CHECK(complete("toroid-c++ -O2 -ftoroid-reas") == "-ftoroid-reassociate\n");
   CHECK(complete("toroid-cc -ftoroid-strategy=pipe") == "pipeline\n");

@@ -48,6 +48,10 @@ add_executable(toroid-accuracy accuracy.cpp)
 target_link_libraries(toroid-accuracy PRIVATE toroid_commands)
 add_dependencies(toroid-accuracy toroid_cc toroid_cxx toroid-calibrate)
 
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set_target_properties(toroid-bench toroid-accuracy PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
 set(manual ${PROJECT_BINARY_DIR}/share/man/man1/toroid.1)
 set(manual_script ${PROJECT_SOURCE_DIR}/cmake/WriteManPage.cmake)
 add_custom_command(OUTPUT ${manual}

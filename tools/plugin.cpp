@@ -12,8 +12,8 @@
 
 #include "commands/installation.h"
 #include "commands/message.h"
+#include "commands/prescan.h"
 #include "commands/process.h"
-#include "commands/survey.h"
 
 namespace toroid {
 namespace {
@@ -271,7 +271,7 @@ class Plugin : public clang::PluginASTAction {
       if (!scan.has_pragmas) return {};
       return {"", {{llvm::SourceMgr::DK_Warning, {}, precompiled_regions(input.getFile().str())}}};
     }
-    if (read_survey(original.getBuffer()).is_translated) {
+    if (read_prescan(original.getBuffer()).is_translated) {
       settle_contraction(compiler);
       return {};
     }

@@ -14,8 +14,8 @@
 #include "commands/compiler_command.h"
 #include "commands/installation.h"
 #include "commands/message.h"
+#include "commands/prescan.h"
 #include "commands/relocation.h"
-#include "commands/survey.h"
 
 namespace toroid {
 namespace {
@@ -112,7 +112,7 @@ class Driver {
       }
 
     Words words;
-    // A dependency file must name the user's files, so the one from the survey then stays.
+    // A dependency file must name the user's files, so the one from the prescan then stays.
     for (const Argument& argument : arguments)
       if (argument.role != Role::Dependencies || !has_replaced_source_)
         llvm::append_range(words, argument.words);
@@ -149,7 +149,8 @@ class Driver {
     const std::string original = is_piped ? scratch() : given;
     if (is_piped) create_file(original, pipes_.at(given));
 
-    const Survey found = survey(path, source.language, original, dependency_flags(command_, given));
+    const Prescan found =
+        prescan(path, source.language, original, dependency_flags(command_, given));
     has_kernels_ |= found.is_translated;
     if (found.has_pragmas || (has_option("--auto") && !found.is_translated)) {
       const Relocation moved = relocate(path, found.quoted_includes, flags_, scratch());
@@ -167,16 +168,16 @@ class Driver {
   }
 
   /// Also writes the dependency file. `original` has the text of `path`, which may be "-".
-  Survey survey(const std::string& path, const std::string& language, const std::string& original,
-                const Words& dependencies) {
+  Prescan prescan(const std::string& path, const std::string& language, const std::string& original,
+                  const Words& dependencies) {
     const Streams streams{original, scratch(), scratch()};
     const int status = run_process(
         compiler_.command +
             fit(flags_ + Words{"-E", "-dI", "-w"} + dependencies + Words{"-x", language, path}),
         streams);
-    Survey found = read_survey(read_file(*streams.output));
+    Prescan found = read_prescan(read_file(*streams.output));
     // After a failure the compiler proper will say why, unless that would skip a translation.
-    if (status != 0 && (found.has_pragmas || read_survey(read_file(original)).has_pragmas))
+    if (status != 0 && (found.has_pragmas || read_prescan(read_file(original)).has_pragmas))
       run_step(compiler_.command + fit(flags_ + dependencies + Words{"-E", "-x", language, path}),
                {.input = original, .output = scratch()});
     return found;
@@ -184,7 +185,7 @@ class Driver {
 
   /// Returns false if --auto has met a file without regions that only the real compiler can parse.
   bool translate(const std::string& path, const std::string& language, const std::string& original,
-                 const Survey& found, const std::string& output) {
+                 const Prescan& found, const std::string& output) {
     Words flags = flags_ + standard_flags() + Words{"-x", language};
     for (const std::string& folder : habits().header_folders)
       llvm::append_range(flags, Words{"-idirafter", folder});
@@ -210,7 +211,7 @@ class Driver {
     const std::string& path = input.words.front();
     if (!llvm::sys::fs::is_regular_file(path)) return;
     const bool is_header = input.role == Role::Header;
-    if (!(is_header ? survey(path, input.language, path, {}) : read_survey(read_file(path)))
+    if (!(is_header ? prescan(path, input.language, path, {}) : read_prescan(read_file(path)))
              .has_pragmas)
       return;
     const std::string message =

@@ -1,25 +1,25 @@
-#include "commands/survey.h"
+#include "commands/prescan.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 
 namespace toroid {
 
-Survey read_survey(llvm::StringRef text) {
-  Survey survey;
+Prescan read_prescan(llvm::StringRef text) {
+  Prescan prescan;
   for (llvm::StringRef line : llvm::split(text, '\n')) {
     line = line.trim();
     if (!line.consume_front("#")) continue;
     const auto [directive, operands] = llvm::getToken(line);
     llvm::StringRef rest = operands.ltrim();
     if (directive == "pragma") {
-      survey.has_pragmas |= llvm::is_contained(kPragmas, llvm::getToken(rest).first);
+      prescan.has_pragmas |= llvm::is_contained(kPragmas, llvm::getToken(rest).first);
     } else if (directive == "include") {
-      survey.is_translated |= rest.starts_with("<toroid/begin_kernels.h>");
-      if (rest.consume_front("\"")) survey.quoted_includes.insert(rest.split('"').first.str());
+      prescan.is_translated |= rest.starts_with("<toroid/begin_kernels.h>");
+      if (rest.consume_front("\"")) prescan.quoted_includes.insert(rest.split('"').first.str());
     }
   }
-  return survey;
+  return prescan;
 }
 
 CompilerHabits read_habits(llvm::StringRef log) {

@@ -13,7 +13,7 @@ inline constexpr std::array<llvm::StringRef, 3> kPragmas{"scop", "endscop", "tor
 
 /// What the real compiler's preprocessor reveals of a source. Most sources have no region, and it
 /// can tell that sooner than the translator.
-struct Survey {
+struct Prescan {
   bool has_pragmas = false;
   /// It is toroid's own output.
   bool is_translated = false;
@@ -22,7 +22,7 @@ struct Survey {
 };
 
 /// `text` is what a compiler prints with -E -dI. A source itself gives a rough answer.
-Survey read_survey(llvm::StringRef text);
+Prescan read_prescan(llvm::StringRef text);
 
 /// What a compiler does without any flag.
 struct CompilerHabits {
