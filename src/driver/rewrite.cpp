@@ -1,5 +1,6 @@
 #include "driver/rewrite.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/Support/Regex.h>
 
@@ -66,7 +67,7 @@ class Rewriter {
     for (const Include& include : text.includes) {
       if (replaces(include))
         own.push_back({include.span, include.entered ? render(*include.entered) + "\n" : ""});
-      else if (position != 0 && include.is_quoted)
+      else if (position != 0 && include.is_beside)
         own.push_back({include.span, "#include \"" + include.path +
                                          "\""});  // It is no longer beside its includer.
     }
@@ -102,6 +103,24 @@ class Rewriter {
 };
 
 }  // namespace
+
+std::vector<Edit> as_edits(std::vector<Wrap> wraps) {
+  std::ranges::stable_sort(wraps, std::greater{},
+                           [](const Wrap& wrap) { return wrap.span.end - wrap.span.begin; });
+  std::vector<Edit> edits;
+  for (const auto& [span, before, after] : llvm::reverse(wraps))
+    if (!after.empty()) edits.push_back({{span.text, span.end, span.end}, after});
+  for (const auto& [span, before, after] : wraps)
+    edits.push_back({{span.text, span.begin, span.begin}, before});
+  return edits;
+}
+
+bool is_in_output(const std::vector<Text>& texts, std::size_t text) {
+  // A file comes after the one that includes it.
+  for (std::size_t includer = text; includer-- > 0;)
+    if (std::ranges::count(texts[includer].includes, text, &Include::entered) > 0) text = includer;
+  return text == 0;
+}
 
 std::string apply_edits(const std::vector<Text>& texts, std::vector<Edit> edits) {
   return Rewriter(texts, std::move(edits)).render(0);

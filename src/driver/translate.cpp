@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "driver/region.h"
-#include "driver/rewrite.h"
+#include "driver/scopes.h"
 #include "emit/call_site.h"
 #include "emit/code.h"
 
@@ -24,21 +24,29 @@ struct Variant {
 class FileTranslator {
  public:
   FileTranslator(const SourceFile& source, Options options, Diagnostics& diagnostics)
-      : source_(&source), options_(std::move(options)), diagnostics_(&diagnostics) {
+      : source_(&source),
+        options_(std::move(options)),
+        diagnostics_(&diagnostics),
+        scopes_(source) {
     options_.reassociate = options_.reassociate || source.reassociates;
   }
 
   TranslatedFile run() {
-    for (const Span& pragma : source_->pragmas) edits_.push_back({pragma, ""});
     for (const Region& region : source_->regions) add_region(region, options_);
-    if (edits_.empty()) return {source_->texts.front().contents, reports_};
-    const std::string body = apply_edits(source_->texts, edits_);
-    if (definitions_.empty()) return {body, reports_};
-    return {"/* Translated by toroid " TOROID_VERSION
-            ". The program itself follows the generated functions. */\n"
-            "#include <toroid/begin_kernels.h>\n\n" +
-                definitions_ + "#include <toroid/end_kernels.h>\n" + body,
-            reports_};
+    for (const Refusal& failure : source_->failed_scopes)
+      diagnostics_->report(options_.strict, "the data scope has no effect", failure);
+    const std::set<Span> translated(llvm::make_first_range(report_of_).begin(),
+                                    llvm::make_first_range(report_of_).end());
+    for (const auto& [region, text] : scopes_.explanations(translated))
+      if (std::string& own = reports_[report_of_.at(region)].explanation; !own.empty()) own += text;
+
+    std::vector<Wrap> wraps = scopes_.wraps(translated);
+    llvm::append_range(wraps, call_sites_);
+    std::vector<Edit> edits = as_edits(wraps);
+    for (const Span& pragma : source_->pragmas) edits.push_back({pragma, ""});
+    if (edits.empty()) return {source_->texts.front().contents, reports_};
+    const std::string body = apply_edits(source_->texts, edits);
+    return {definitions_.empty() ? body : with_definitions(definitions_, body), reports_};
   }
 
  private:
@@ -66,6 +74,10 @@ class FileTranslator {
       // In a template, a size that holds in one instantiation need not hold in the next.
       if (region.readings.size() > 1) program.layout_checks.clear();
       program.location = region.location;
+      program.residency = scopes_.residency(region.statements);
+      if (!is_in_output(source_->texts, region.statements.text))
+        throw Refusal{region.location, "it is in a header that the command line includes",
+                      "include the header in the source file instead"};
       variant.translation = translate_region(program, options, !region.is_marked);
     } catch (const Refusal& refusal) {
       variant.is_past_limit = refusal.is_past_limit;
@@ -106,9 +118,8 @@ class FileTranslator {
     return variants;
   }
 
-  std::string dispatch(const std::vector<Variant>& variants, const Location& location) {
-    definitions_ +=
-        "#undef TOROID_SOURCE\n#define TOROID_SOURCE " + string_literal(location.file) + "\n\n";
+  std::string dispatch(const std::vector<Variant>& variants, const Region& region) {
+    definitions_ += source_macro(region.location);
     Code code;
     for (const Variant& variant : variants) {
       if (variants.size() > 1)
@@ -116,11 +127,12 @@ class FileTranslator {
                  ("TOROID_IF_INSTANCE (" + (variant.selector.empty() ? "true" : variant.selector) +
                   ")"));
       if (!variant.translation) {
-        code.add("{}");
+        code.add(scopes_.residency(region.statements).may_stay ? "{ toroid_release(); }" : "{}");
         continue;
       }
       const std::string name = "toroid_region" + std::to_string(++translated_);
       definitions_ += with_name(variant.translation->definitions, name) + "\n";
+      report_of_[region.statements] = reports_.size();
       reports_.push_back(variant.translation->report);
       code.add(with_name(variant.translation->call, name));
     }
@@ -141,22 +153,23 @@ class FileTranslator {
         for (const Region& part : region.parts) add_region(part, options);
       return;
     }
-    const auto [text, begin, end] = region.statements;
     const std::string done(kDoneFlag);
-    edits_.push_back({{text, begin, begin},
-                      "{\n#include <toroid/quiet.h>\nint " + done + " = 0;\n" +
-                          dispatch(variants, region.location) +
-                          "#pragma GCC diagnostic pop\nif (!" + done +
-                          ") { /* A guard failed: the original loops. */\n"});
-    edits_.push_back({{text, end, end}, "}}"});
+    call_sites_.push_back({region.statements,
+                           "{\n#include <toroid/quiet.h>\nint " + done + " = 0;\n" +
+                               dispatch(variants, region) + "#pragma GCC diagnostic pop\nif (!" +
+                               done + ") { /* A guard failed: the original loops. */\n",
+                           "}}"});
   }
 
   const SourceFile* source_;
   Options options_;
   Diagnostics* diagnostics_;
+  Scopes scopes_;
   std::string definitions_;
-  std::vector<Edit> edits_;
+  std::vector<Wrap> call_sites_;
   std::vector<RegionReport> reports_;
+  /// For each region that was translated, the position of its last report.
+  std::map<Span, std::size_t> report_of_;
 
   int translated_ = 0;
   std::set<std::pair<std::string, std::string>> reported_;

@@ -1,21 +1,46 @@
 #include "emit/call_site.h"
 
+#include <algorithm>
+
 #include "emit/code.h"
 #include "emit/inspection.h"
 #include "emit/invariants.h"
 
 namespace toroid {
+namespace {
+
+/// Whether an array that `program` reads may be one that was written with one of `types`.
+bool may_read_any(const Program& program, const std::set<Type>& types) {
+  return std::ranges::any_of(loaded_in(program.body), [&](std::int64_t id) {
+    const Variable& read = program.variables[id];
+    return read.rank() > 0 && std::ranges::any_of(types, [&](Type written) {
+             const auto [fewer, more] =
+                 std::minmax({size_in_bytes(written), size_in_bytes(read.type)});
+             return fewer == 1 || (is_integer(written) == is_integer(read.type) &&
+                                   (fewer == more || !is_integer(written)));
+           });
+  });
+}
+
+}  // namespace
 
 std::string call_site(const Scop& scop, const std::vector<int>& arguments,
                       const std::set<std::string>& layout_checks, const std::string& region,
                       const std::string& runner) {
   // The compiler and the debugger then point at the pragma.
   const std::string line = "#line " + std::to_string(scop.location.line) + "\n";
+  if (runner != kRunner && !scop.inspectors.empty())
+    throw Refusal{scop.location,
+                  "it takes subscripts or row lengths from arrays, which no rank has whole",
+                  "give the arrays that are read at such subscripts a constant size"};
   Code code;
   code.add("{");
   for (const std::string& check : layout_checks)
     code.add(line + "TOROID_CHECK_LAYOUT((" + check + "));");
-  for (const Inspector& inspector : scop.inspectors) code.add(print_inspector(inspector));
+  for (const Inspector& inspector : scop.inspectors) {
+    if (may_read_any(inspector.program, scop.residency.types)) code.add("toroid_fetch_all();");
+    code.add(print_inspector(inspector));
+  }
 
   // Local scalars go in and out by copy, so that their addresses do not escape in the user's
   // function.
@@ -47,7 +72,8 @@ std::string call_site(const Scop& scop, const std::vector<int>& arguments,
   code.add("const long toroid_sizes[] = {" + (sizes.empty() ? "0" : join(sizes)) + "};");
   code.add("const toroid_argument toroid_arguments[] = {\n" +
            (entries.empty() ? "{\"\", {0}}" : join(entries, ",\n")) + "\n};");
-  code.add(line + std::string(kDoneFlag) + " = " + runner + "&" + region +
+  code.add(line + std::string(kDoneFlag) + " = " +
+           (scop.residency.may_stay ? "toroid_run_resident(" : runner) + "&" + region +
            ", toroid_sizes, toroid_arguments);");
   for (const std::string& result : results) code.add(result);
   code.add("}");

@@ -31,8 +31,7 @@ class Consumer : public clang::ASTConsumer {
     for (const clang::SourceRange line : parse_->pragmas.lines)
       if (const auto span = parse_->texts->span(line.getBegin(), line.getEnd()))
         file.pragmas.push_back(*span);
-    file.regions =
-        read_regions(context, *parse_->texts, parse_->pragmas.marks, parse_->finds_loops);
+    read_regions(context, *parse_->texts, parse_->pragmas, parse_->finds_loops, file);
   }
 
  private:

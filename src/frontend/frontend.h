@@ -15,12 +15,15 @@ struct Span {
   std::size_t text = 0;
   std::size_t begin = 0;
   std::size_t end = 0;
+
+  friend auto operator<=>(const Span&, const Span&) = default;
 };
 
 struct Include {
   /// From the '#' to the end of the file's name.
   Span span;
-  bool is_quoted = false;
+  /// It was found in the includer's own folder.
+  bool is_beside = false;
   /// Absolute.
   std::string path;
   /// Nothing if an include guard or `#pragma once` skipped the file.
@@ -80,6 +83,49 @@ struct Region {
   std::variant<Refusal, Routine> routine;
 };
 
+/// One call of toroid/resident.h that goes into the code around regions.
+struct HostStep {
+  enum class Kind : std::uint8_t {
+    Keep,     ///< The regions that come next may leave their arrays on the ranks.
+    Read,     ///< The code reads the lvalue `operand`.
+    Write,    ///< It may also write it.
+    ReadAll,  ///< It may read any memory.
+    Release,  ///< It may do anything.
+  };
+  Kind kind = Kind::Release;
+  std::string operand;
+
+  friend bool operator==(const HostStep&, const HostStep&) = default;
+};
+
+/// Steps, and the code that needs them.
+struct Stop {
+  enum class Form : std::uint8_t {
+    InBlock,     ///< A statement of a block. Only the start of its span counts.
+    Alone,       ///< A statement that is the body of another.
+    Expression,  ///< A loop's condition or increment. Likewise only the start.
+  };
+  Span span;
+  Form form = Form::InBlock;
+  std::vector<HostStep> steps;
+
+  friend bool operator==(const Stop&, const Stop&) = default;
+};
+
+/// Statements between whose regions arrays stay on the ranks.
+struct DataScope {
+  Span statements;
+  /// They declare nothing, so they can become a block.
+  bool takes_braces = false;
+  /// Its function may run inside another scope, which then goes on after this one.
+  bool may_be_nested = false;
+  /// Pointers to arrays that nothing reads after it.
+  std::vector<std::string> discarded;
+  /// Both include those of the functions that it calls. A region is given by its statements.
+  std::vector<Stop> stops;
+  std::vector<Span> regions;
+};
+
 struct SourceFile {
   /// The main file comes first.
   std::vector<Text> texts;
@@ -87,6 +133,9 @@ struct SourceFile {
   /// The compiler's flags allow floating-point sums to be reordered.
   bool reassociates = false;
   std::vector<Region> regions;
+  std::vector<DataScope> scopes;
+  /// Why some `#pragma toroid data` have no effect.
+  std::vector<Refusal> failed_scopes;
 };
 
 /// Parses `path` as a compiler with these flags would. With `finds_loops`, each outermost loop of

@@ -21,6 +21,29 @@ bool outlives(const clang::SourceManager& sources, const clang::DeclStmt& stmt, 
   });
 }
 
+/// It is better distributed as a temporary, which has no entry and no exit.
+bool declares_scratch_array(const clang::Stmt* stmt) {
+  const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(stmt);
+  return declarations != nullptr &&
+         llvm::any_of(declarations->decls(), [](const clang::Decl* decl) {
+           const auto* variable = llvm::dyn_cast<clang::VarDecl>(decl);
+           return variable != nullptr && variable->hasLocalStorage() &&
+                  variable->getType()->isArrayType() && !variable->hasInit();
+         });
+}
+
+/// A region may be unable to take such a declaration, and need not if it stands in front.
+bool is_more_than_storage(const clang::Stmt& declarations) {
+  return llvm::any_of(llvm::cast<clang::DeclStmt>(declarations).decls(),
+                      [](const clang::Decl* decl) {
+                        const auto* variable = llvm::dyn_cast<clang::VarDecl>(decl);
+                        return variable == nullptr || !variable->hasLocalStorage() ||
+                               (variable->hasInit() &&
+                                (!variable->getType()->isArithmeticType() ||
+                                 variable->getInit()->HasSideEffects(decl->getASTContext())));
+                      });
+}
+
 }  // namespace
 
 std::vector<Piece> cut_at_declarations(const clang::SourceManager& sources, const Sites& sites) {
@@ -34,6 +57,8 @@ std::vector<Piece> cut_at_declarations(const clang::SourceManager& sources, cons
   for (const Site& site : sites) uses.push_back(find_uses(*site.function));
   const std::size_t leading =
       llvm::find_if_not(statements, llvm::IsaPred<clang::DeclStmt>) - statements.begin();
+  const std::size_t first_scratch =
+      llvm::find_if(statements, declares_scratch_array) - statements.begin();
 
   std::vector<Piece> pieces;
   clang::SourceLocation end = sites.front().range.getEnd();
@@ -50,14 +75,12 @@ std::vector<Piece> cut_at_declarations(const clang::SourceManager& sources, cons
     if (!llvm::isa<clang::DeclStmt>(statements[at]) || !statements[at]->getEndLoc().isFileID())
       continue;
     const bool stays_outside =
-        at < leading ||
-        llvm::any_of(
-            llvm::zip(sites, uses),
-            [&](const auto& instance) {
-              const auto& [site, own_uses] = instance;
-              return outlives(sources, llvm::cast<clang::DeclStmt>(*site.statements[at]), own_uses,
-                              end);
-            });
+        (at < leading && (at < first_scratch || is_more_than_storage(*statements[at]))) ||
+        llvm::any_of(llvm::zip(sites, uses), [&](const auto& instance) {
+          const auto& [site, own_uses] = instance;
+          return outlives(sources, llvm::cast<clang::DeclStmt>(*site.statements[at]), own_uses,
+                          end);
+        });
     if (!stays_outside) continue;
     add_piece(at + 1, statements[at]->getEndLoc().getLocWithOffset(1));
     end = sources.getExpansionLoc(statements[at]->getBeginLoc());

@@ -7,6 +7,42 @@ bool is_open(const PragmaLog& log) {
   return !log.marks.empty() && log.marks.back().closing.isInvalid();
 }
 
+/// The expressions of "discard(a, b.get())"; nothing if `text` is neither that nor empty.
+std::optional<std::vector<std::string>> parse_discards(llvm::StringRef text) {
+  if (text.empty()) return std::vector<std::string>{};
+  if (!text.consume_front("discard") || !(text = text.ltrim()).consume_front("(") ||
+      !text.consume_back(")"))
+    return {};
+  std::vector<std::string> expressions(1);
+  int depth = 0;
+  for (const char letter : text) {
+    depth += llvm::StringRef("([{").count(letter) - llvm::StringRef(")]}").count(letter);
+    if (depth < 0) return {};
+    if (letter == ',' && depth == 0)
+      expressions.emplace_back();
+    else if (letter != ' ' || !expressions.back().empty())
+      expressions.back() += letter;
+  }
+  return depth == 0 && !llvm::is_contained(expressions, "") ? std::optional(expressions)
+                                                            : std::nullopt;
+}
+
+/// Sees every pragma before its handler does.
+class PragmaWatcher : public clang::PPCallbacks {
+ public:
+  PragmaWatcher(const clang::SourceManager& sources, PragmaLog& log)
+      : sources_(&sources), log_(&log) {}
+
+  void PragmaDirective(clang::SourceLocation where, clang::PragmaIntroducerKind /*kind*/) override {
+    where = sources_->getExpansionLoc(where);
+    if (!sources_->isInSystemHeader(where)) log_->foreign.push_back(where);
+  }
+
+ private:
+  const clang::SourceManager* sources_;
+  PragmaLog* log_;
+};
+
 class Handler : public clang::PragmaHandler {
  public:
   Handler(llvm::StringRef name, PragmaLog& log) : PragmaHandler(name), log_(&log) {}
@@ -21,6 +57,8 @@ class Handler : public clang::PragmaHandler {
 
     const clang::SourceLocation where = sources.getExpansionLoc(introducer.Loc);
     log_->lines.emplace_back(where, token.getLocation());
+    std::erase(log_->foreign, where);
+    const auto [keyword, rest] = llvm::StringRef(text).trim().split(' ');
     const auto fail = [&](llvm::StringRef message) {
       report_error(preprocessor.getDiagnostics(), where, message);
     };
@@ -35,6 +73,12 @@ class Handler : public clang::PragmaHandler {
                                : "'#pragma toroid' must stand before '#pragma scop', not after it");
     else if (getName() == "scop")
       log_->marks.push_back({where, {}, std::exchange(log_->pending_clauses, {})});
+    else if (llvm::StringRef(text).trim() == "host")
+      log_->host.push_back(where);
+    else if (const auto discarded = parse_discards(rest); keyword == "data" && discarded)
+      log_->data.push_back({where, *discarded});
+    else if (keyword == "data")
+      fail("the only clause of '#pragma toroid data' is discard(POINTER, ...)");
     else
       hold_clauses(where, {locate(sources, where), text});
   }
@@ -51,6 +95,8 @@ class Handler : public clang::PragmaHandler {
 }  // namespace
 
 void watch_pragmas(clang::Preprocessor& preprocessor, PragmaLog& log) {
+  preprocessor.addPPCallbacks(
+      std::make_unique<PragmaWatcher>(preprocessor.getSourceManager(), log));
   for (const char* name : {"scop", "endscop", "toroid"})
     preprocessor.AddPragmaHandler(std::make_unique<Handler>(name, log).release());
 }

@@ -13,11 +13,22 @@ struct Marks {
   std::vector<Clauses> clauses;
 };
 
+/// `#pragma toroid data`, which applies to the next statement.
+struct DataPragma {
+  clang::SourceLocation where;
+  /// The expressions in its `discard` clause.
+  std::vector<std::string> discarded;
+};
+
 /// What the preprocessor has seen so far.
 struct PragmaLog {
   std::vector<Marks> marks;
   /// From the start of each pragma to the end of its line.
   std::vector<clang::SourceRange> lines;
+  std::vector<DataPragma> data;
+  /// Of each `#pragma toroid host`, and of the pragmas outside system headers that are not ours.
+  std::vector<clang::SourceLocation> host;
+  std::vector<clang::SourceLocation> foreign;
   std::vector<Clauses> pending_clauses;
   clang::SourceLocation pending_location;
 };

@@ -42,6 +42,13 @@ bool is_trivial_assignment(const clang::FunctionDecl& function) {
 
 }  // namespace
 
+bool returns_its_argument(const clang::FunctionDecl& function) {
+  return llvm::is_contained({clang::Builtin::BImove, clang::Builtin::BIforward,
+                             clang::Builtin::BIas_const, clang::Builtin::BIaddressof,
+                             clang::Builtin::BI__addressof, clang::Builtin::BI__builtin_addressof},
+                            function.getBuiltinID());
+}
+
 void Reader::require_trivial_destructor(clang::QualType type) {
   if (type.isDestructedType() != clang::QualType::DK_none)
     refuse("an object of type '" + type.getAsString() + "' is created and destroyed",
@@ -198,13 +205,8 @@ Place Reader::temporary(const clang::Expr* init) {
 
 std::optional<Place> Reader::library_call(const clang::CallExpr& expr) {
   const clang::FunctionDecl& callee = *expr.getDirectCallee();
+  if (returns_its_argument(callee)) return lvalue(expr.getArg(0));
   switch (callee.getBuiltinID()) {
-    case clang::Builtin::BImove:
-    case clang::Builtin::BIforward:
-    case clang::Builtin::BIas_const:
-    case clang::Builtin::BIaddressof:
-    case clang::Builtin::BI__addressof:
-    case clang::Builtin::BI__builtin_addressof: return lvalue(expr.getArg(0));
     case clang::Builtin::BI__builtin_expect: return constant_place(number(expr.getArg(0)));
     case clang::Builtin::BI__builtin_is_constant_evaluated:
       return constant_place(integer(0, Type::Bool));

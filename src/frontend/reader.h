@@ -145,6 +145,9 @@ class Reader {
 /// Drops parentheses and the wrappers that change nothing about a value.
 const clang::Expr* unwrapped(const clang::Expr* expr);
 
+/// Whether it is std::move or one of its like, whose result has its argument's address.
+bool returns_its_argument(const clang::FunctionDecl& function);
+
 inline Place constant_place(ExprPtr value) { return {.constant = std::move(value)}; }
 
 }  // namespace toroid::frontend

@@ -1,5 +1,6 @@
 #include "frontend/regions.h"
 
+#include "frontend/data_scopes.h"
 #include "frontend/pieces.h"
 #include "frontend/reader.h"
 #include "frontend/routines.h"
@@ -58,7 +59,8 @@ class RegionReader {
         if (stmt == nullptr || llvm::isa<clang::Expr, clang::AttributedStmt>(stmt)) return;
         if (is_for_loop(*stmt) && follows_directive(*stmt)) return;
         const bool is_whole_site = site.statements.size() == 1 && stmt == site.statements.front();
-        if (is_for_loop(*stmt) && !is_whole_site && !skips(*stmt) && span_of(*stmt))
+        if (is_for_loop(*stmt) && !is_whole_site && !skips(*stmt) &&
+            stmt->getBeginLoc().isFileID() && texts_->span(*stmt, context_->getLangOpts()))
           loops[stmt->getBeginLoc()].push_back(
               {site.function,
                sources_->getExpansionRange(stmt->getSourceRange()).getAsRange(),
@@ -70,12 +72,16 @@ class RegionReader {
     }
     std::vector<Region> regions;
     for (const auto& [start, instances] : loops) {
-      regions.push_back({locate(*sources_, start),
-                         span_of(*instances.front().statements.front()).value_or(Span{})});
+      regions.push_back(
+          {locate(*sources_, start),
+           texts_->span(*instances.front().statements.front(), context_->getLangOpts())
+               .value_or(Span{})});
       fill(regions.back(), instances);
     }
     return regions;
   }
+
+  [[nodiscard]] const std::vector<Candidate>& candidates() const { return candidates_; }
 
  private:
   void fill(Region& region, const Sites& sites) {
@@ -88,6 +94,11 @@ class RegionReader {
         reading.program = refusal;
       }
     }
+    if (llvm::any_of(region.readings, [](const Reading& reading) {
+          const auto* program = std::get_if<Program>(&reading.program);
+          return program != nullptr && llvm::any_of(program->body, has_loop);
+        }))
+      for (const Site& site : sites) candidates_.push_back({site, region.statements});
     region.parts = read_loops(sites, [](const clang::Stmt&) { return false; });
   }
 
@@ -101,43 +112,22 @@ class RegionReader {
            before.count("scop") + before.count("pragma toroid");
   }
 
-  /// The text of a loop, with its final semicolon. Nothing if a macro holds either end.
-  [[nodiscard]] std::optional<Span> span_of(const clang::Stmt& loop) const {
-    const clang::SourceLocation last = sources_->getExpansionRange(loop.getEndLoc()).getEnd();
-    const clang::LangOptions& language = context_->getLangOpts();
-    if (!loop.getBeginLoc().isFileID()) return {};
-    if (loop.getEndLoc().isFileID() &&
-        llvm::is_contained({'}', ';'}, *sources_->getCharacterData(last)) &&
-        !ends_in_expression(&loop))
-      return texts_->span(loop.getBeginLoc(), last.getLocWithOffset(1));
-    const std::optional<clang::Token> next =
-        clang::Lexer::findNextToken(loop.getEndLoc(), *sources_, language);
-    return next && next->is(clang::tok::semi) ? texts_->span(loop.getBeginLoc(), next->getEndLoc())
-                                              : std::nullopt;
-  }
-
-  static bool ends_in_expression(const clang::Stmt* stmt) {
-    if (llvm::isa<clang::Expr>(stmt)) return true;
-    const clang::Stmt* last = nullptr;
-    for (const clang::Stmt* child : stmt->children()) last = child != nullptr ? child : last;
-    return !llvm::isa<clang::CompoundStmt, clang::DeclStmt>(stmt) && last != nullptr &&
-           ends_in_expression(last);
-  }
-
   clang::ASTContext* context_;
   const clang::SourceManager* sources_;
   const TextLog* texts_;
+  std::vector<Candidate> candidates_;
 };
 
 }  // namespace
 
-std::vector<Region> read_regions(clang::ASTContext& context, const TextLog& texts,
-                                 const std::vector<Marks>& marks, bool finds_loops) {
-  if (marks.empty() && !finds_loops) return {};
+void read_regions(clang::ASTContext& context, const TextLog& texts, const PragmaLog& pragmas,
+                  bool finds_loops, SourceFile& file) {
+  const std::vector<Marks>& marks = pragmas.marks;
+  if (marks.empty() && pragmas.data.empty() && !finds_loops) return;
   const clang::SourceManager& sources = context.getSourceManager();
-  const std::vector<const clang::FunctionDecl*> functions = find_functions(context);
+  const std::vector<const clang::FunctionDecl*> functions = find_functions(context, marks);
   RegionReader reader(context, texts);
-  std::vector<Region> regions;
+  std::vector<Region>& regions = file.regions;
   for (const Marks& pair : marks) {
     const Sites sites = find_sites(context, functions, pair);
     for (Region& region : reader.read_marked(pair, sites)) {
@@ -145,11 +135,11 @@ std::vector<Region> read_regions(clang::ASTContext& context, const TextLog& text
       regions.push_back(std::move(region));
     }
   }
-  if (!finds_loops) return regions;
 
   Sites bodies;
   for (const clang::FunctionDecl* function : functions)
-    if (!function->isDependentContext() && sources.isInMainFile(function->getLocation()))
+    if (finds_loops && !function->isDependentContext() &&
+        sources.isInMainFile(function->getLocation()))
       bodies.push_back({function, {}, {function->getBody()}});
   llvm::append_range(regions, reader.read_loops(bodies, [&](const clang::Stmt& loop) {
     return llvm::any_of(marks, [&](const Marks& pair) {
@@ -158,7 +148,7 @@ std::vector<Region> read_regions(clang::ASTContext& context, const TextLog& text
                      sources.getExpansionRange(loop.getSourceRange()).getAsRange());
     });
   }));
-  return regions;
+  find_data_scopes(context, texts, pragmas, functions, reader.candidates(), file);
 }
 
 }  // namespace toroid::frontend

@@ -5,9 +5,10 @@
 
 namespace toroid::frontend {
 
-/// The marked regions, and with `finds_loops` the main file's other loops, each read in every
-/// instantiation. Reports an error for pragmas that do not enclose whole statements.
-std::vector<Region> read_regions(clang::ASTContext& context, const TextLog& texts,
-                                 const std::vector<Marks>& marks, bool finds_loops);
+/// Gives `file` the marked regions, and with `finds_loops` the main file's other loops, each read
+/// in every instantiation; and the data scopes around them. Reports an error for pragmas that do
+/// not enclose whole statements.
+void read_regions(clang::ASTContext& context, const TextLog& texts, const PragmaLog& pragmas,
+                  bool finds_loops, SourceFile& file);
 
 }  // namespace toroid::frontend

@@ -10,13 +10,15 @@ namespace {
 
 class FunctionFinder : public clang::RecursiveASTVisitor<FunctionFinder> {
  public:
-  explicit FunctionFinder(const clang::SourceManager& sources) : sources_(&sources) {}
+  FunctionFinder(const clang::SourceManager& sources, bool skips_system)
+      : sources_(&sources), skips_system_(skips_system) {}
 
   static bool shouldVisitTemplateInstantiations() { return true; }
   static bool shouldVisitImplicitCode() { return true; }
 
   bool TraverseDecl(clang::Decl* decl) {
-    if (decl != nullptr && sources_->isInSystemHeader(decl->getLocation())) return true;
+    if (skips_system_ && decl != nullptr && sources_->isInSystemHeader(decl->getLocation()))
+      return true;
     return RecursiveASTVisitor::TraverseDecl(decl);
   }
 
@@ -30,6 +32,7 @@ class FunctionFinder : public clang::RecursiveASTVisitor<FunctionFinder> {
 
  private:
   const clang::SourceManager* sources_;
+  bool skips_system_;
 };
 
 clang::SourceRange expansion_range(const clang::SourceManager& sources, const clang::Stmt& stmt) {
@@ -115,8 +118,12 @@ bool lies_in(const clang::SourceManager& sources, clang::SourceLocation where,
          sources.isPointWithin(sources.getExpansionLoc(where), range.getBegin(), range.getEnd());
 }
 
-std::vector<const clang::FunctionDecl*> find_functions(clang::ASTContext& context) {
-  FunctionFinder finder(context.getSourceManager());
+std::vector<const clang::FunctionDecl*> find_functions(clang::ASTContext& context,
+                                                       const std::vector<Marks>& marks) {
+  const clang::SourceManager& sources = context.getSourceManager();
+  FunctionFinder finder(sources, llvm::none_of(marks, [&](const Marks& pair) {
+                          return sources.isInSystemHeader(pair.opening);
+                        }));
   finder.TraverseAST(context);
   return {finder.functions.begin(), finder.functions.end()};
 }

@@ -16,9 +16,10 @@ struct Site {
 /// The same statements in each instantiation of their function.
 using Sites = std::vector<Site>;
 
-/// The functions with bodies outside system headers: templates, their instantiations and lambdas
-/// too.
-std::vector<const clang::FunctionDecl*> find_functions(clang::ASTContext& context);
+/// The functions with bodies: templates, their instantiations and lambdas too. Those in system
+/// headers count only if some of `marks` are in one.
+std::vector<const clang::FunctionDecl*> find_functions(clang::ASTContext& context,
+                                                       const std::vector<Marks>& marks);
 
 /// Reports an error if the pragmas do not enclose whole statements of one block.
 std::vector<Site> find_sites(clang::ASTContext& context,

@@ -1,6 +1,31 @@
 #include "frontend/texts.h"
 
 namespace toroid::frontend {
+namespace {
+
+/// Whether the source range of `stmt` stops short of its semicolon.
+bool lacks_semicolon(const clang::Stmt* stmt) {
+  if (llvm::isa<clang::CompoundStmt, clang::DeclStmt, clang::NullStmt>(stmt)) return false;
+  const clang::Stmt* last = nullptr;
+  for (const clang::Stmt* child : stmt->children()) last = child != nullptr ? child : last;
+  return llvm::isa<clang::Expr>(stmt) || last == nullptr || lacks_semicolon(last);
+}
+
+}  // namespace
+
+std::optional<Span> TextLog::span(const clang::Stmt& stmt,
+                                  const clang::LangOptions& language) const {
+  const clang::CharSourceRange range = clang::Lexer::makeFileCharRange(
+      clang::CharSourceRange::getTokenRange(stmt.getSourceRange()), *sources_, language);
+  // In a macro's argument, a statement has a range in the file, but is not a statement there.
+  if (range.isInvalid() || range.getBegin() != sources_->getExpansionLoc(stmt.getBeginLoc()))
+    return {};
+  if (!lacks_semicolon(&stmt)) return span(range.getBegin(), range.getEnd());
+  const std::optional<clang::Token> next =
+      clang::Lexer::findNextToken(stmt.getEndLoc(), *sources_, language);
+  return next && next->is(clang::tok::semi) ? span(range.getBegin(), next->getEndLoc())
+                                            : std::nullopt;
+}
 
 std::optional<Span> TextLog::span(clang::SourceLocation begin, clang::SourceLocation end) const {
   const auto [file, first] = sources_->getDecomposedExpansionLoc(begin);
@@ -28,7 +53,7 @@ void TextLog::LexedFileChanged(clang::FileID file, LexedFileChangeReason reason,
 void TextLog::InclusionDirective(clang::SourceLocation hash, const clang::Token& /*keyword*/,
                                  llvm::StringRef /*name*/, bool is_angled,
                                  clang::CharSourceRange /*name_range*/,
-                                 clang::OptionalFileEntryRef file, llvm::StringRef /*search_path*/,
+                                 clang::OptionalFileEntryRef file, llvm::StringRef search_path,
                                  llvm::StringRef /*relative_path*/, const clang::Module* /*module*/,
                                  bool /*imports_module*/,
                                  clang::SrcMgr::CharacteristicKind /*kind*/) {
@@ -41,7 +66,10 @@ void TextLog::InclusionDirective(clang::SourceLocation hash, const clang::Token&
   line->end += opening >= rest.size() || rest[opening] == '\n'
                    ? std::min(opening, rest.size())
                    : rest.find_first_of(">\"", opening + 1) + 1;
-  text.includes.push_back({*line, !is_angled, file->getFileEntry().tryGetRealPathName().str(), {}});
+  const clang::OptionalFileEntryRef includer =
+      sources_->getFileEntryRefForID(sources_->getFileID(hash));
+  const bool is_beside = !is_angled && includer && search_path == includer->getDir().getName();
+  text.includes.push_back({*line, is_beside, file->getFileEntry().tryGetRealPathName().str(), {}});
 }
 
 }  // namespace toroid::frontend

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clang/AST/Expr.h>
 #include <clang/Lex/Preprocessor.h>
 
 #include "frontend/frontend.h"
@@ -15,6 +16,11 @@ class TextLog : public clang::PPCallbacks {
   /// Nothing if the two places are not in the same file.
   [[nodiscard]] std::optional<Span> span(clang::SourceLocation begin,
                                          clang::SourceLocation end) const;
+
+  /// The text of a statement, with its final semicolon. Nothing if a macro holds either end along
+  /// with other code.
+  [[nodiscard]] std::optional<Span> span(const clang::Stmt& stmt,
+                                         const clang::LangOptions& language) const;
 
   void LexedFileChanged(clang::FileID file, LexedFileChangeReason reason,
                         clang::SrcMgr::CharacteristicKind kind, clang::FileID previous,

@@ -285,7 +285,7 @@ Scop build_scop(isl::ctx context, Program program) {
             .variables = program.variables,
             .context = anything,
             .typical = anything,
-            .may_stay_resident = program.may_stay_resident};
+            .residency = program.residency};
   Builder builder(scop, program);
   for (const Variable& variable : scop.variables) {
     if (variable.rank() > kMaxArrayRank)

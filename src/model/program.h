@@ -68,6 +68,14 @@ struct Node {
   Block otherwise;
 };
 
+/// What a region must know of the data scopes in its file.
+struct Residency {
+  /// The code around it brings its arrays home when it needs them.
+  bool may_stay = false;
+  /// Of the elements that may be away from home when it starts.
+  std::set<Type> types;
+};
+
 /// A region as the frontend reads it: all calls inlined, all objects split into numbers.
 struct Program {
   Location location;
@@ -75,8 +83,7 @@ struct Program {
   Block body;
   /// Conditions on the compiler that hold in Clang, such as "sizeof(grid) == 32".
   std::set<std::string> layout_checks;
-  /// The code around it brings its arrays home when it needs them.
-  bool may_stay_resident = false;
+  Residency residency;
 };
 
 Node assignment(Location location, ExprPtr target, ExprPtr value);

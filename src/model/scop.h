@@ -81,7 +81,7 @@ struct Scop {
   isl::set typical;
   /// They run in this order, and give values to some of the parameters.
   std::vector<Inspector> inspectors;
-  bool may_stay_resident = false;
+  Residency residency;
 };
 
 /// Positions in Scop::statements, ascending.

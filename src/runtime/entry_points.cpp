@@ -7,21 +7,28 @@
 
 #include "runtime/guard.h"
 #include "runtime/rank.h"
+#include "runtime/residence.h"
 #include "runtime/stand_in.h"
 #include "runtime/summons.h"
+#include "toroid/resident.h"
 
 namespace toroid::runtime {
 namespace {
 
-/// Runs `action`, and ends the job with a clear message if it throws.
-template <typename Action>
-auto or_fail(const Action& action) {
-  try {
-    return action();
-  } catch (const std::bad_alloc&) {
-    fail("rank " + std::to_string(Job::get().rank()) + " is out of memory");
-  } catch (const std::exception& problem) {
-    fail(problem.what());
+/// Below this many bytes written, page faults do not matter.
+constexpr long kLargeBytes = 32L << 20;
+
+void expect_large_writes(const plan::Region& region, const Arguments& arguments) {
+  for (const auto& [begin, end, position] : arguments.spans) {
+    const plan::Array& array = region.arguments[position];
+    if (!array.written || array.uncertain || array.table_rank() > 0 || end - begin <= kLargeBytes)
+      continue;
+    const Undisturbed scope;
+    const double touched =
+        arguments.storage[position].box.volume(array.rank()) * static_cast<double>(array.bytes);
+    if (2 * touched > static_cast<double>(end - begin))
+      expect_writes(pointer_to(static_cast<std::intptr_t>(begin)),
+                    pointer_to(static_cast<std::intptr_t>(end)));
   }
 }
 
@@ -30,7 +37,6 @@ Counters run_alone(const toroid_region* region, const Decision& decision,
   const Job& job = Job::get();
   const Call call{.region = region,
                   .plan_index = decision.plan,
-
                   .folding = &decision.folding,
                   .threads = job.is_forked() ? 1 : job.machine().threads_alone,
                   .is_timed = !job.settings().stats_path.empty()};
@@ -44,7 +50,8 @@ Counters run_alone(const toroid_region* region, const Decision& decision,
 std::optional<std::vector<Counters>> try_together(toroid_region* region, const Decision& decision,
                                                   const Preparation& preparation,
                                                   std::vector<Storage>& storage,
-                                                  std::vector<StandIn>& stand_ins) {
+                                                  std::vector<StandIn>& stand_ins,
+                                                  const std::function<Errand()>& errand) {
   Job& job = Job::get();
   const RegionState& state = RegionState::of(region);
   if (decision.folding.grid().size() == 1)
@@ -59,29 +66,46 @@ std::optional<std::vector<Counters>> try_together(toroid_region* region, const D
     if (!stand_in) return {};
     stand_ins.push_back(std::move(*stand_in));
   }
-  return run_together(region, decision, preparation.sizes, storage);
+  return run_together(region, decision, preparation.sizes, storage, errand());
 }
 
-bool run_region(toroid_region* region, const long* sizes, const toroid_argument* arguments) {
+bool run_region(toroid_region* region, const long* sizes, const toroid_argument* given) {
   RegionState& state = RegionState::of(region);
   const bool keeps_stats = !Job::get().settings().stats_path.empty();
   const long start = keeps_stats ? now_nanoseconds() : 0;
-  const std::shared_ptr<const Preparation> preparation = state.prepare(sizes);
-  std::vector<Storage> storage(state.plans().arguments.size());
-  if (!preparation->alone || !view_arguments(state.plans(), preparation->sizes,
-                                             preparation->footprints, arguments, storage)) {
+  Residence* const residence = Residence::current();
+  const std::shared_ptr<const Preparation> preparation =
+      state.prepare(sizes, residence != nullptr ? std::optional(residence->grid()) : std::nullopt);
+  Arguments arguments{given, std::vector<Storage>(state.plans().arguments.size())};
+  std::optional<std::vector<Span>> spans;
+  if (preparation->alone)
+    spans = view_arguments(state.plans(), preparation->sizes, preparation->footprints, given,
+                           arguments.storage);
+  if (!spans) {
+    Residence::end();
     if (keeps_stats) state.record(nullptr, false, {});
     return false;
   }
+  arguments.spans = std::move(*spans);
 
+  const std::vector<int> kept =
+      residence != nullptr ? residence->admit(state, *preparation, arguments) : std::vector<int>();
+  // A huge page would bring the blocks of other ranks into memory along with this one's.
+  if (kept.empty() || !residence->discards_results()) expect_large_writes(state.plans(), arguments);
+  const std::optional<Decision>& together =
+      kept.empty() ? preparation->together : preparation->resident;
+  const auto errand = [&] {
+    return kept.empty() ? Errand{} : residence->hand_out(state, preparation, arguments, kept);
+  };
   std::vector<StandIn> stand_ins;
-  const std::optional<Decision>& together = preparation->together;
-  if (const auto counters = together
-                                ? try_together(region, *together, *preparation, storage, stand_ins)
-                                : std::nullopt) {
+  if (const auto counters = together ? try_together(region, *together, *preparation,
+                                                    arguments.storage, stand_ins, errand)
+                                     : std::nullopt) {
     if (keeps_stats) state.record(&*together, true, *counters);
   } else {
-    const Counters own = run_alone(region, *preparation->alone, preparation->sizes, storage);
+    if (!kept.empty()) residence->fetch_arguments(state.plans(), arguments);
+    const Counters own =
+        run_alone(region, *preparation->alone, preparation->sizes, arguments.storage);
     if (keeps_stats) state.record(&*preparation->alone, false, {own});
   }
   for (const StandIn& stand_in : stand_ins) stand_in.write_back();
@@ -118,7 +142,13 @@ __attribute__((destructor)) void end_job() {
 }  // namespace
 }  // namespace toroid::runtime
 
-int toroid_run(toroid_region* region, const long* sizes, const toroid_argument* arguments) {
+int toroid_run_resident(toroid_region* region, const long* sizes,
+                        const toroid_argument* arguments) {
   return toroid::runtime::or_fail(
       [&] { return toroid::runtime::run_region(region, sizes, arguments) ? 1 : 0; });
+}
+
+int toroid_run(toroid_region* region, const long* sizes, const toroid_argument* arguments) {
+  toroid_release();
+  return toroid_run_resident(region, sizes, arguments);
 }

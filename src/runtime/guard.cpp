@@ -11,19 +11,8 @@
 namespace toroid::runtime {
 namespace {
 
-using Wide = __int128_t;
-
 constexpr long kMaxSize = 1L << 48;
 constexpr long kMaxNarrowIndex = 1L << 31;
-/// Below this many elements written, page faults do not matter.
-constexpr Wide kLargeBytes = Wide{32} << 20;
-
-/// The addresses [begin, end) of an array, or of one of its rows.
-struct Span {
-  Wide begin;
-  Wide end;
-  int array;
-};
 
 Wide number_of(const volatile void* address) { return reinterpret_cast<std::intptr_t>(address); }
 
@@ -134,9 +123,11 @@ bool sizes_are_safe(const plan::Region& region, const plan::Symbols& sizes) {
   return !is_violated;
 }
 
-bool view_arguments(const plan::Region& region, const plan::Symbols& sizes,
-                    const std::vector<plan::Box>& footprints, const toroid_argument* arguments,
-                    std::vector<Storage>& storage) {
+std::optional<std::vector<Span>> view_arguments(const plan::Region& region,
+                                                const plan::Symbols& sizes,
+                                                const std::vector<plan::Box>& footprints,
+                                                const toroid_argument* arguments,
+                                                std::vector<Storage>& storage) {
   std::vector<Span> spans;
   spans.reserve(region.arguments.size());
   for (int position = 0; position < std::ssize(region.arguments); ++position) {
@@ -145,40 +136,35 @@ bool view_arguments(const plan::Region& region, const plan::Symbols& sizes,
     Storage& own = storage[position];
     own.box = footprints[position];
     own.view.origin = array.is_value()
-                          ? const_cast<char*>(toroid_field_at(argument.address, array.offset))
+                          ? const_cast<char*>(field_or_zeros(argument.address, array.offset))
                           : bytes_at(argument) + array.offset;
     if (own.box.empty) continue;
     for (int at = array.table_rank(); at < array.rank(); ++at) {
       own.view.stride[at] = argument.stride[at] >> __builtin_ctzl(array.bytes);
-      if (own.view.stride[at] * array.bytes != argument.stride[at]) return false;
+      if (own.view.stride[at] * array.bytes != argument.stride[at]) return {};
     }
     const Span span = span_of(array, own.box, argument, array.table_rank(), position);
     if (array.narrow && (span.begin < 0 || span.end > Wide{kMaxNarrowIndex} * array.bytes))
-      return false;
-    if (array.written && !is_one_to_one(array, own.box, argument)) return false;
+      return {};
+    if (array.written && !is_one_to_one(array, own.box, argument)) return {};
     if (array.table_rank() > 0) {
-      if (!view_rows(array, sizes, argument, position, own, spans)) return false;
+      if (!view_rows(array, sizes, argument, position, own, spans)) return {};
       continue;
     }
     spans.push_back(
         {number_of(own.view.origin) + span.begin, number_of(own.view.origin) + span.end, position});
     char* const origin = static_cast<char*>(own.view.origin);
     if (array.read_ahead && array.uncertain && !is_readable(origin + span.begin, origin + span.end))
-      return false;
-    if (array.written && !array.uncertain && span.end - span.begin > kLargeBytes) {
-      Wide touched = array.bytes;
-      for (int at = 0; at < array.rank(); ++at) touched *= own.box.sides[at].size();
-      if (2 * touched > span.end - span.begin)
-        expect_writes(origin + span.begin, origin + span.end);
-    }
+      return {};
   }
-  return !any_conflict(region, spans);
+  if (any_conflict(region, spans)) return {};
+  return spans;
 }
 
-}  // namespace toroid::runtime
-
-const char* toroid_field_at(const volatile void* base, long offset) {
+const char* field_or_zeros(const volatile void* base, long offset) {
   alignas(32) static constexpr std::array<char, 32> kZeros{};
   return base == nullptr ? kZeros.data()
                          : static_cast<const char*>(const_cast<const void*>(base)) + offset;
 }
+
+}  // namespace toroid::runtime

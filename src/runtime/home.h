@@ -24,8 +24,9 @@ class Home {
   [[nodiscard]] virtual bool keeps(int /*array*/) const { return false; }
 };
 
-/// All arrays are whole on rank 0, whose storage shows them in place.
-class RootHome final : public Home {
+/// All arrays are whole on rank 0, whose storage shows them in place. Those that a subclass `keeps`
+/// are left to it.
+class RootHome : public Home {
  public:
   void enter(Workspace& workspace) override;
   void leave(Workspace& workspace) override;

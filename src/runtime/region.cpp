@@ -31,13 +31,41 @@ Registry& registry() {
   return *instance;
 }
 
-Decision decide(const plan::Region& region, const plan::Symbols& sizes, cost::Policy policy) {
+Decision decide(const plan::Region& region, const plan::Symbols& sizes, cost::Policy policy,
+                const cost::Pricer& price = {}) {
   const Job& job = Job::get();
   const std::vector<cost::Choice> choices =
-      cost::rank_choices(region, sizes, job.machine(), policy, job.settings().wishes);
+      cost::rank_choices(region, sizes, job.machine(), policy, job.settings().wishes, price);
   const cost::Choice& best = choices[job.settings().plan.value_or(0) % choices.size()];
   return {best.plan, plan::Folding(region.plans[best.plan], sizes, best.shape),
           best.estimate.seconds()};
+}
+
+/// A farm deals out each task's data from rank 0, and takes its results back.
+bool can_leave_arrays(const plan::Folding& folding) {
+  return folding.grid().size() > 1 && !folding.plan().is_farm;
+}
+
+/// Of entry and exit, a call on resident arrays pays only for waking the ranks, unless it needs
+/// them on another grid.
+void choose_resident_plan(const plan::Region& region, Preparation& preparation) {
+  const Job& job = Job::get();
+  Decision resident = decide(
+      region, preparation.sizes, job.settings().policy,
+      [&](plan::Folding& folding, const cost::Machine& machine) {
+        cost::Estimate estimate = cost::estimate(folding, preparation.sizes, machine);
+        const plan::Grid grid = folding.grid();
+        if (!can_leave_arrays(folding)) return estimate;
+        const bool moves = preparation.scope_grid->size() > 1 && grid != preparation.scope_grid;
+        const double per_rank =
+            (estimate.entry_exit_seconds - machine.wake_seconds) / (grid.size() - 1);
+        estimate.entry_exit_seconds = machine.wake_seconds + (moves ? per_rank : 0);
+        return estimate;
+      });
+  if (!can_leave_arrays(resident.folding)) return;
+  preparation.border_seconds =
+      cost::estimate(resident.folding, preparation.sizes, job.machine()).entry_exit_seconds;
+  preparation.resident = std::move(resident);
 }
 
 void choose_plans(const plan::Region& region, Preparation& preparation) {
@@ -60,6 +88,7 @@ void choose_plans(const plan::Region& region, Preparation& preparation) {
   Decision together = decide(region, preparation.sizes, policy);
   if (together.folding.grid().size() > 1 || policy == cost::Policy::Always)
     preparation.together = std::move(together);
+  if (preparation.scope_grid) choose_resident_plan(region, preparation);
 }
 
 }  // namespace
@@ -96,15 +125,18 @@ std::vector<RegionStats> RegionState::all_stats() {
   return all;
 }
 
-std::shared_ptr<const Preparation> RegionState::prepare(const long* sizes) {
+std::shared_ptr<const Preparation> RegionState::prepare(const long* sizes,
+                                                        std::optional<plan::Grid> scope_grid) {
   const std::size_t count = plans_.sizes.size();
   if (const std::scoped_lock lock(registry().mutex);
-      last_ && std::equal(sizes, sizes + count, &last_->sizes[0]))
+      last_ && (!scope_grid || last_->scope_grid == scope_grid) &&
+      std::equal(sizes, sizes + count, &last_->sizes[0]))
     return last_;
 
   const Undisturbed scope;
   const auto preparation = std::make_shared<Preparation>();
   std::copy_n(sizes, count, &preparation->sizes[0]);
+  preparation->scope_grid = scope_grid;
   preparation->is_safe = sizes_are_safe(plans_, preparation->sizes);
   if (preparation->is_safe) {
     for (const plan::Array& array : plans_.arguments) {
@@ -122,19 +154,26 @@ std::shared_ptr<const Preparation> RegionState::prepare(const long* sizes) {
 
 void RegionState::record(const Decision* decision, bool is_distributed,
                          const std::vector<Counters>& ranks) {
+  const Undisturbed scope;
+  record_transfers(ranks);
   const std::scoped_lock lock(registry().mutex);
   ++stats_.calls;
   stats_.fallback_calls += decision == nullptr ? 1 : 0;
   stats_.distributed_calls += is_distributed ? 1 : 0;
-  stats_.ranks.resize(std::max(stats_.ranks.size(), ranks.size()));
-  for (std::size_t rank = 0; rank < ranks.size(); ++rank) stats_.ranks[rank].add(ranks[rank]);
   if (decision != nullptr) stats_.predicted_seconds += decision->seconds;
   if (decision == nullptr || (!is_distributed && stats_.distributed_calls > 0)) return;
   stats_.strategy = plans_.plans[decision->plan].strategy;
   stats_.grid = decision->folding.grid().name();
 }
 
+void RegionState::record_transfers(const std::vector<Counters>& ranks) {
+  const std::scoped_lock lock(registry().mutex);
+  stats_.ranks.resize(std::max(stats_.ranks.size(), ranks.size()));
+  for (std::size_t rank = 0; rank < ranks.size(); ++rank) stats_.ranks[rank].add(ranks[rank]);
+}
+
 void RegionState::record_time(const long* sizes, long start) {
+  const Undisturbed scope;
   const std::scoped_lock lock(registry().mutex);
   stats_.seconds += static_cast<double>(now_nanoseconds() - start) * 1e-9;
   stats_.sizes.clear();
