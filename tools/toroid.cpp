@@ -67,13 +67,15 @@ struct CommandLine {
                               cl::desc("Write an HTML page that draws the candidates to FILE")};
   cl::list<std::string> sizes{"size", cl::CommaSeparated, cl::value_desc("NAME=NUMBER"),
                               cl::desc("The sizes for --what-if, --explain and --report")};
-  cl::opt<int> ranks{"ranks", cl::value_desc("N"), cl::desc("The ranks for them; 4 by default")};
+  cl::opt<int> ranks{"ranks", cl::value_desc("N"),
+                     cl::desc("The ranks that reports assume; 4 by default")};
   cl::opt<int> threads{"threads", cl::value_desc("N"), cl::init(1),
-                       cl::desc("The threads of each rank for them; 1 by default")};
+                       cl::desc("The threads of each rank that reports assume; 1 by default")};
   cl::opt<std::string> grid{"grid", cl::value_desc("RxC"),
-                            cl::desc("The grid of the ranks for them; by default the best")};
-  cl::opt<std::string> machine{"machine", cl::value_desc("FILE"),
-                               cl::desc("The machine file for them; by default $TOROID_MACHINE")};
+                            cl::desc("The grid that reports assume; by default the best")};
+  cl::opt<std::string> machine{
+      "machine", cl::value_desc("FILE"),
+      cl::desc("The machine file for reports; by default $TOROID_MACHINE")};
   cl::opt<std::string> stats{
       "stats", cl::value_desc("FILE"),
       cl::desc("With --report, compare with the run that wrote this TOROID_STATS file")};
