@@ -3,7 +3,10 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <catch2/catch.hpp>
+#include <random>
+#include <set>
 
+#include "support/generator.h"
 #include "support/harness.h"
 
 namespace toroid::testing {
@@ -20,7 +23,7 @@ double border_bytes(const std::vector<RegionStats>& regions) {
 /// nothing stays. The map gives the most that it may move.
 void check_ways(const std::string& path, const std::map<std::string, double>& most_arrays,
                 const Words& others) {
-  Subject subject(source_path(path), {{"-Wall", "-Wextra", "-pthread"}});
+  Subject subject(source_path(path), {{"-Wall", "-Wextra", "-fopenmp"}});
   CHECK(llvm::StringRef(subject.messages()).count("[-W") <=
         llvm::StringRef(subject.plain_messages()).count("[-W"));
   Words all = others;
@@ -40,7 +43,111 @@ void check_ways(const std::string& path, const std::map<std::string, double>& mo
   Subject(source_path(path), {{"-pthread"}, {}, true}).check(3, all);
 }
 
+/// Random regions in one loop, which changes their arrays and sizes and touches some elements.
+void check_random_scope(unsigned seed) {
+  constexpr int kRegions = 3;
+  std::mt19937 random(seed);
+  // Repeated steps would fill floating-point arrays with NaN, whose bits are exempt.
+  std::string text;
+  while (text.find("typedef unsigned") == std::string::npos)
+    text = random_program(random(), kRegions);
+  text.resize(text.find("int main"));
+  text += R"(int main(int argc, char **argv) {
+    const int n = atoi(argv[1]), m = atoi(argv[argc - 1]);
+    reset();
+    for (int t = 0; t < 8; t++) {
+      T *a = &grids[t % 2][MARGIN][MARGIN], *b = &grids[1 - t % 2][MARGIN][MARGIN];
+  )";
+  const auto pick = [&](const Words& choices) { return choices[random() % choices.size()]; };
+  for (int call = 0; call < kRegions + 2; ++call) {
+    const std::string place = "[" + std::to_string(random() % 20) + " * SIDE + t]";
+    text += "region" + std::to_string(call % kRegions) + "(" +
+            pick({"n, m", "n, m", "m, n", "n / (t + 1), m"}) + ", SIDE, (T(*)[SIDE])" +
+            pick({"a, b", "a, b", "b, a", "(a + 1), b - SIDE"}) +
+            ", rows + MARGIN, &lines[0][MARGIN], &lines[1][MARGIN]);\n" +
+            pick({"", "", "total += a" + place + ";", "b" + place + " = t;", "if (t == 5) show();",
+                  "lines[1][MARGIN + t]++;"}) +
+            "\n";
+  }
+  text += "}\nshow();\n}";
+  INFO("seed " << seed << "\n" << text);
+  Subject subject("random.c", text, {{"-w", "-O1"}});
+  for (const int ranks : {2, 4, 6}) {
+    Words settings{"TOROID_PLAN=" + std::to_string(random() % 12)};
+    if (random() % 3 == 0) settings.push_back("TOROID_CYCLIC=" + std::to_string(1 + random() % 5));
+    if (random() % 2 == 0) settings.push_back("TOROID_GRID=" + std::to_string(ranks / 2) + "x2");
+    subject.check(ranks, {std::to_string(20 + random() % 21), std::to_string(20 + random() % 21)},
+                  settings);
+  }
+}
+
 }  // namespace
+
+TEST_CASE("random regions in one scope give the sequential output") {
+  check_random_scope(GENERATE(range(1U, 4U)));
+}
+
+TEST_CASE("many more random scopes do too", "[.][long_scopes]") {
+  check_random_scope(GENERATE(range(100U, 140U)));
+}
+
+TEST_CASE("every strategy for a product can take resident operands and leave its result") {
+  Subject subject("powers.c", R"(
+    #include <stdio.h>
+    static void multiply(int n, unsigned (*c)[48], unsigned (*a)[48], unsigned (*b)[48]) {
+    #pragma scop
+      for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+          for (int k = 0; k < n; k++) c[i][j] += a[i][k] * b[k][j];
+    #pragma endscop
+    }
+    int main(void) {
+      static unsigned x[48][48], y[48][48], z[48][48];
+      for (int i = 0; i < 48 * 48; i++) x[i / 48][i % 48] = i * i % 31, y[i / 48][i % 48] = i % 17;
+      for (int t = 0; t < 3; t++) {
+        multiply(45, z, x, y);
+        multiply(47, x, z, y);
+        multiply(45, y, x, x);
+      }
+      for (int i = 0; i < 48 * 48; i++) printf("%u %u %u ", x[i / 48][i % 48], y[i / 48][i % 48], z[i / 48][i % 48]);
+    })",
+                  {});
+  std::set<std::string> strategies;
+  for (int plan = 0; plan < 8; ++plan) {
+    const RegionStats region =
+        require_distributed(subject.check(8, {}, {"TOROID_PLAN=" + std::to_string(plan)}));
+    strategies.insert(region.strategy);
+    CHECK(region.total("exit_bytes") <= 3 * sizeof(unsigned[48][48]));
+  }
+  CHECK(strategies.size() >= 5);
+}
+
+TEST_CASE(
+    "left to itself, a region moves to the ranks once that has paid, and back if it does not") {
+  Subject subject("steps.c", R"(
+    #include <stdio.h>
+    #include <stdlib.h>
+    #define N 2000000
+    static double a[N], b[N];
+    int main(int argc, char** argv) {
+      const int steps = atoi(argv[1]);
+      for (int t = 0; t < steps; t++) {
+    #pragma scop
+        for (int i = 0; i < N; i++) a[i] = a[i] * 0.5 + b[i] + i;
+    #pragma endscop
+        if (argc > 2) for (int i = 0; i < N; i += 1000) b[i] = a[i];
+      }
+      printf("%a", a[N - 1]);
+    })",
+                  {});
+  // The cost model must believe that a second rank brings a second core.
+  const Words settings{"TOROID_DISTRIBUTE=auto", "OMP_NUM_THREADS=1"};
+  CHECK(subject.check(2, {"2"}, settings).at(0).distributed_calls == 0);
+  const RegionStats steady = subject.check(2, {"300"}, settings).at(0);
+  CHECK(steady.distributed_calls > 100);
+  CHECK(border_bytes({steady}) < 2 * 2000000 * sizeof(double));
+  CHECK(subject.check(2, {"300", "disturbed"}, settings).at(0).distributed_calls < 10);
+}
 
 TEST_CASE("a solver's grids stay on the ranks") {
   Subject subject(source_path("samples/workloads/poisson_solver.cpp"));
@@ -74,7 +181,8 @@ TEST_CASE("C++ code between regions finds its arrays as it would have") {
               {"rows", 7},
               {"unwinding", 3},
               {"promised_unwinding", 3}},
-             {"self_swaps", "false_swaps", "destructors", "operands", "threads"});
+             {"self_swaps", "false_swaps", "destructors", "operands", "misleading_text",
+              "directives", "threads"});
 }
 
 TEST_CASE("an array that only regions use is never on rank 0 as a whole") {

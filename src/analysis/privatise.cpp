@@ -47,6 +47,9 @@ class Privatiser {
   void split(int variable, const Group& users) {
     const isl::union_map writes = accesses_of(*scop_, true, variable);
     const isl::union_flow flow = dataflow(accesses_of(*scop_, false, variable), writes, order_);
+    if (common_depth(*scop_, users) > 0 && !writes.is_injective() &&
+        assume_away(flow.may_no_source().domain(), users))
+      return split(variable, users);
     const std::vector<Edge> edges = as_edges(*scop_, flow.must_dependence());
     Group exposed;
     if (!scop_->variables[variable].is_temporary())
@@ -69,6 +72,37 @@ class Privatiser {
                                                    : isl::union_map::empty(writes.ctx());
       make_private(variable, web, *last);
     }
+  }
+
+  /// A scratch table is often read before it is written only if some size is negative. Returns
+  /// whether it has assumed that such sizes are not, which leaves no `readers`.
+  bool assume_away(const isl::union_set& readers, const Group& users) {
+    const isl::set point = poly::universe(scop_->context.ctx(), 0);
+    const auto not_negative = [&](const std::vector<std::string>& names) {
+      isl::set sizes = point;
+      for (const std::string& name : names)
+        sizes = sizes.intersect(
+            isl::pw_aff(poly::parameter(point, name)).ge_set(poly::constant(point, 0)));
+      return sizes.params();
+    };
+    const auto suffice = [&](const std::vector<std::string>& names) {
+      return readers.intersect_params(not_negative(names)).is_empty();
+    };
+    std::vector<std::string> names;
+    for (const Parameter& parameter : scop_->parameters) names.push_back(parameter.name);
+    if (readers.is_empty() || !suffice(names)) return false;
+    for (const Parameter& parameter : scop_->parameters) {
+      std::vector<std::string> others = names;
+      std::erase(others, parameter.name);
+      if (suffice(others)) names = others;
+    }
+    for (const std::string& name : names)
+      scop_->assumptions.push_back({scop_->statements[users.front()].location,
+                                    "'" + name + "' is not negative",
+                                    not_negative({name}).complement()});
+    for (Statement& statement : scop_->statements)
+      restrict_to(statement, statement.domain.intersect_params(not_negative(names)));
+    return true;
   }
 
   /// A private array pays only if some loop reuses it and would be parallel without that.

@@ -11,6 +11,8 @@ namespace toroid {
 ///   for (i ...) { t = a[i]; for (j ...) b[i][j] *= t; }
 ///   =>  for (i ...) { t_2 = a[i]; if (i == n - 1) t = t_2; for (j ...) b[i][j] *= t_2; }
 ///
+/// Where that holds only for sizes that are not negative, it adds that assumption.
+///
 /// Ensures: Variable::live_out is also set for each variable with a value from before the region,
 /// since the next run of the region may read it.
 void privatise(Scop& scop);

@@ -1,5 +1,7 @@
 #include "frontend/data_scopes.h"
 
+#include <clang/AST/StmtCXX.h>
+
 #include "frontend/dead_arrays.h"
 
 namespace toroid::frontend {
@@ -17,6 +19,7 @@ struct Item {
   std::optional<Span> span;
   Walk walk;
   const DataPragma* pragma = nullptr;
+  bool follows_directive = false;
 };
 
 bool needs_all_arrays(const Walk& walk) {
@@ -25,6 +28,13 @@ bool needs_all_arrays(const Walk& walk) {
              return step.kind >= HostStep::Kind::ReadAll;
            });
          });
+}
+
+/// A directive such as `omp for collapse(2)` needs its nest of loops to stay perfect.
+const clang::Stmt& innermost_loop(const clang::Stmt& stmt) {
+  const auto* loop = llvm::dyn_cast<clang::ForStmt>(&stmt);
+  const clang::Stmt* body = loop != nullptr ? loop->getBody()->IgnoreContainers() : nullptr;
+  return llvm::isa_and_nonnull<clang::ForStmt>(body) ? innermost_loop(*body) : stmt;
 }
 
 class ScopeFinder {
@@ -54,7 +64,8 @@ class ScopeFinder {
       Item item{
           child,
           region != nullptr ? region->statements : texts_->span(*child, context_->getLangOpts()),
-          walker_->walk(*child, {is_block, after}), walker_->data_pragma(*child, after)};
+          walker_->walk(*child, {is_block, after}), walker_->data_pragma(*child, after),
+          walker_->has_directive({after, child->getBeginLoc()})};
       if (item.pragma != nullptr && (item.walk.obstacle || item.walk.visits > 0))
         outcomes[item.pragma] = item.walk.obstacle;
       // The body of a function or of a `try` has no room for braces around it.
@@ -74,7 +85,7 @@ class ScopeFinder {
     while (!items.empty()) {
       const Item& first = items.front();
       if (first.walk.obstacle || !has_regions(first) || !first.span) {
-        search(*first.stmt);
+        search(first.follows_directive ? innermost_loop(*first.stmt) : *first.stmt);
         items = items.drop_front();
         continue;
       }
@@ -164,7 +175,7 @@ void find_data_scopes(clang::ASTContext& context, const TextLog& texts, const Pr
   std::set<const clang::FunctionDecl*> called;
   std::vector<const clang::FunctionDecl*> homes;
   for (const clang::FunctionDecl* function : functions) {
-    if (function->isDependentContext() || function->isConstexprSpecified() ||
+    if (function->isDependentContext() || is_marked_constexpr(*function) ||
         walker.siblings(*function).front() != function)
       continue;
     std::vector<ScopeFinder> finders;

@@ -3,6 +3,7 @@
 #include <clang/AST/RecursiveASTVisitor.h>
 #include <clang/Basic/Builtins.h>
 
+#include "frontend/effects.h"
 #include "frontend/uses.h"
 
 namespace toroid::frontend {
@@ -24,6 +25,12 @@ bool is_fresh_memory(const clang::Expr* init) {
          llvm::is_contained(
              {clang::Builtin::BImalloc, clang::Builtin::BIcalloc, clang::Builtin::BIaligned_alloc},
              call->getBuiltinCallee());
+}
+
+bool lies_in_any(const clang::SourceManager& sources, clang::SourceLocation where,
+                 const std::vector<const Site*>& regions) {
+  return llvm::any_of(regions,
+                      [&](const Site* region) { return lies_in(sources, where, region->range); });
 }
 
 /// Finds the variables that code outside the regions mentions, other than to test for null or to
@@ -54,9 +61,7 @@ class MentionFinder : public clang::RecursiveASTVisitor<MentionFinder> {
   }
 
   bool VisitDeclRefExpr(clang::DeclRefExpr* name) {
-    const bool is_inside = llvm::any_of(*regions_, [&](const Site* region) {
-      return lies_in(*sources_, name->getLocation(), region->range);
-    });
+    const bool is_inside = lies_in_any(*sources_, name->getLocation(), *regions_);
     const auto* variable = llvm::dyn_cast<clang::VarDecl>(name->getDecl());
     if (variable != nullptr && is_inside) inside.insert(variable->getCanonicalDecl());
     if (variable != nullptr && !is_inside && !excused_.contains(name))
@@ -117,11 +122,14 @@ std::vector<std::string> find_dead_arrays(clang::ASTContext& context,
   const UseMap uses = find_uses(function);
   std::vector<std::string> names;
   for (const clang::VarDecl* variable : mentions.inside) {
-    const bool is_local = declares(block, variable) && (variable->hasLocalStorage() || runs_once);
+    const bool is_local =
+        declares(block, variable) &&
+        !lies_in_any(context.getSourceManager(), variable->getLocation(), regions) &&
+        (variable->hasLocalStorage() || runs_once);
     const bool is_static = runs_once && variable->getDeclContext()->isTranslationUnit() &&
                            !variable->isExternallyVisible();
     const bool owns_memory =
-        variable->getType()->isArrayType() ||
+        (variable->getType()->isArrayType() && !is_small(context, variable->getType())) ||
         (is_local && variable->getInit() != nullptr && is_fresh_memory(variable->getInit()));
     const bool has_namesake = llvm::any_of(uses, [&](const auto& other) {
       return other.first->getCanonicalDecl() != variable &&

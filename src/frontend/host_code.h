@@ -85,6 +85,7 @@ class HostCode {
   clang::ASTContext* context_;
   CalleeKinds kinds_;
   bool may_load_;
+  llvm::ArrayRef<const clang::Stmt*> statements_;
   std::deque<Object> objects_;
   std::map<const clang::Decl*, Value> outer_;
   std::deque<Frame> frames_;

@@ -12,18 +12,24 @@ constexpr int kMaxSteps = 20'000;
 /// outside a row of a matrix, or past a last member of one element.
 bool can_spell(const clang::ASTContext& context, const clang::Expr& expr) {
   const clang::QualType type = expr.getType();
-  if (!expr.isLValue() || expr.refersToBitField() || type->isIncompleteType() ||
+  if (!expr.isLValue() || expr.getObjectKind() != clang::OK_Ordinary || type->isIncompleteType() ||
       type->isFunctionType() ||
       !llvm::isa<clang::DeclRefExpr, clang::MemberExpr, clang::ArraySubscriptExpr,
                  clang::UnaryOperator, clang::CallExpr>(expr))
     return false;
+  // These have no text of their own.
+  const auto* member = llvm::dyn_cast<clang::MemberExpr>(&expr);
+  const auto* call = llvm::dyn_cast<clang::CallExpr>(&expr);
+  const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(&expr);
+  if ((member != nullptr && member->getMemberDecl()->getIdentifier() == nullptr) ||
+      (call != nullptr && llvm::isa_and_nonnull<clang::CXXConversionDecl>(call->getCalleeDecl())) ||
+      (name != nullptr && name->getDecl()->isImplicit()))
+    return false;
   if (const clang::RecordDecl* record = type->getAsRecordDecl())
     return !record->hasFlexibleArrayMember();
-  if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(&expr))
-    return !name->getDecl()->isImplicit();
   const auto* array = context.getAsConstantArrayType(type);
-  return !type->isArrayType() ||
-         (llvm::isa<clang::MemberExpr>(expr) && array != nullptr && array->getSExtSize() > 1);
+  return !type->isArrayType() || name != nullptr ||
+         (member != nullptr && array != nullptr && array->getSExtSize() > 1);
 }
 
 /// A last member of one element or none is the old way to write a flexible array.

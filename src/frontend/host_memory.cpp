@@ -1,6 +1,7 @@
 #include <clang/Lex/Lexer.h>
 
 #include "frontend/host_code.h"
+#include "frontend/sites.h"
 
 namespace toroid::frontend {
 
@@ -14,13 +15,21 @@ std::int64_t HostCode::size_of(clang::QualType type) const {
   return context_->getTypeSizeInChars(type).getQuantity();
 }
 
-/// Nothing if a macro holds only part of it, or if it would not fit on a line.
+/// Nothing if a macro holds only part of it, if it would not fit on a line, or if it is written
+/// elsewhere, as a default argument is.
 std::optional<std::string> HostCode::text_of(const clang::Expr& expr) const {
   if (llvm::isa<clang::CXXThisExpr>(expr)) return "*this";
+  const clang::SourceManager& sources = context_->getSourceManager();
   const llvm::StringRef text =
       clang::Lexer::getSourceText(clang::CharSourceRange::getTokenRange(expr.getSourceRange()),
-                                  context_->getSourceManager(), context_->getLangOpts());
-  const bool is_plain = !text.empty() && text.find_first_of("\r\n") == llvm::StringRef::npos;
+                                  sources, context_->getLangOpts());
+  const bool is_plain =
+      !text.empty() && text.find_first_of("\r\n") == llvm::StringRef::npos &&
+      llvm::any_of(statements_, [&](const clang::Stmt* stmt) {
+        return stmt != nullptr && stmt->getSourceRange().isValid() &&
+               lies_in(sources, expr.getBeginLoc(),
+                       sources.getExpansionRange(stmt->getSourceRange()).getAsRange());
+      });
   return is_plain ? std::optional(text.str()) : std::nullopt;
 }
 

@@ -7,6 +7,7 @@
 namespace toroid::frontend {
 
 std::optional<Effects> HostCode::analyse(llvm::ArrayRef<const clang::Stmt*> statements) {
+  statements_ = statements;
   frames_.emplace_back();
   if (const auto* whole = llvm::dyn_cast_or_null<clang::Expr>(statements.back()))
     last_write_ = unwrapped(whole);

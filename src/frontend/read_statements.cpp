@@ -1,5 +1,3 @@
-#include <clang/AST/ASTLambda.h>
-
 #include "frontend/reader.h"
 
 namespace toroid::frontend {
@@ -68,7 +66,7 @@ Reader::Reader(clang::ASTContext& context, const Site& site)
 
 Program Reader::read() {
   program_.location = here();
-  if (site_->function->isConstexpr() && !clang::isLambdaCallOperator(site_->function))
+  if (is_marked_constexpr(*site_->function))
     refuse("the region is in a constexpr function", "remove 'constexpr'");
   if (context_->getTypeSize(context_->LongTy) != 64)
     refuse("the target's 'long' does not have 64 bits", "compile for a 64-bit Unix target");

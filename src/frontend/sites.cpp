@@ -112,6 +112,10 @@ void add_argument_tests(const clang::ASTContext& context,
 
 }  // namespace
 
+bool is_marked_constexpr(const clang::FunctionDecl& function) {
+  return function.isConstexpr() && !clang::isLambdaCallOperator(&function);
+}
+
 bool lies_in(const clang::SourceManager& sources, clang::SourceLocation where,
              clang::SourceRange range) {
   return where.isValid() &&

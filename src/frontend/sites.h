@@ -30,6 +30,9 @@ std::vector<Site> find_sites(clang::ASTContext& context,
 /// template arguments that can be named there, so two instantiations may get the same one.
 std::string instantiation_selector(const clang::ASTContext& context, const Site& site);
 
+/// Whether it must stay usable in constant expressions. A lambda is so only as long as it can be.
+bool is_marked_constexpr(const clang::FunctionDecl& function);
+
 /// Whether the expansion of `where` lies in `range`.
 bool lies_in(const clang::SourceManager& sources, clang::SourceLocation where,
              clang::SourceRange range);

@@ -280,7 +280,13 @@ Callee Walker::kind_of(const clang::FunctionDecl& function) {
 
 std::optional<Walk> Walker::walk_body(const clang::FunctionDecl& function) {
   const clang::Stmt& body = *function.getBody();
-  if (function.isWeak() || !llvm::isa<clang::CompoundStmt>(body) ||
+  // The linker may take the copy of another file, which need not even have been translated.
+  const clang::GVALinkage linkage = context_->GetGVALinkageForFunction(&function);
+  const bool may_have_copies = linkage != clang::GVA_Internal &&
+                               linkage != clang::GVA_StrongExternal &&
+                               !sources_->isInMainFile(body.getBeginLoc());
+  if (may_have_copies || function.isWeak() || is_marked_constexpr(function) ||
+      !llvm::isa<clang::CompoundStmt>(body) ||
       llvm::any_of(function.parameters(), [&](const clang::ParmVarDecl* parameter) {
         return dies_with_arrays(*context_, *parameter);
       }))
@@ -289,11 +295,7 @@ std::optional<Walk> Walker::walk_body(const clang::FunctionDecl& function) {
   // Only a scope may say that arrays can stay. Its callers may be in none.
   for (Stop& stop : all.stops) std::erase(stop.steps, HostStep{HostStep::Kind::Keep});
   std::erase_if(all.stops, [](const Stop& stop) { return stop.steps.empty(); });
-  // The linker may take another file's copy of the function, which lacks the steps.
-  const bool may_have_copies =
-      function.isExternallyVisible() && !sources_->isInMainFile(body.getBeginLoc());
-  return all.obstacle || (may_have_copies && !all.stops.empty()) ? std::nullopt
-                                                                 : std::optional(all);
+  return all.obstacle ? std::nullopt : std::optional(all);
 }
 
 const std::optional<Walk>& Walker::walk_callee(const clang::FunctionDecl& function) {

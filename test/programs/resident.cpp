@@ -179,6 +179,48 @@ static void operands() {
   }
 }
 
+struct Proxy {
+  double* cell;
+  operator double&() const { return *cell; }
+  union {
+    double tail[40];
+    long bits : 9;
+  };
+};
+
+static double defaults[kSize];
+static double with_default(double value = defaults[kSize - 2]) { return value; }
+
+// Lvalues whose text means something else where the statement stands.
+static void misleading_text() {
+  const Proxy proxy{&v[kSize - 5], {}};
+  for (int t = 0; t < kSteps; ++t) {
+    step(v.cells.data(), u.cells.data());
+    step(defaults, v.cells.data());
+    const int defaults = t;
+    if (t % 3 == 0) std::printf("%a %ld\n", 2 * proxy, static_cast<long>(proxy.bits));
+    if (t % 3 == 1) std::printf("%a %d\n", with_default(), defaults);
+    std::swap(u, v);
+  }
+}
+
+static void directives() {
+  static double a[2][2][kSize], b[2][2][kSize];
+#pragma omp parallel for collapse(2)
+  for (int i = 0; i < 2; ++i)
+    for (int j = 0; j < 2; ++j) {
+      for (int t = 0; t < kSteps; ++t) step(a[i][j], b[i][j]), step(b[i][j], a[i][j]);
+    }
+#pragma omp parallel num_threads(2)
+  for (int t = 0; t < 4; ++t) {
+#pragma omp master
+    step(a[0][0], b[0][0]), step(b[0][0], a[0][0]);
+#pragma omp barrier
+#pragma omp single
+    u[t] = a[0][0][kSize - 2] + b[1][1][kSize - 2];
+  }
+}
+
 static void threads() {
   Field a, b;
   std::thread other([&] { swaps_through(a, b); });
@@ -199,6 +241,8 @@ int main(int argc, char** argv) {
       {"unwinding", unwinding},
       {"promised_unwinding", promised_unwinding},
       {"operands", operands},
+      {"misleading_text", misleading_text},
+      {"directives", directives},
       {"threads", threads}};
   for (int word = 1; word < argc; ++word) {
     ways.at(argv[word])();
