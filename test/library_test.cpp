@@ -53,6 +53,8 @@ void check_stencil(Client& client) {
     CHECK(rank.at("entry_bytes") == 2 * 30 * 8);
     CHECK(rank.at("bytes_sent") == 4 * 2 * 30 * 8);
     CHECK(rank.at("exit_bytes") == 0);
+    // With a margin it works in place, and needs memory only to pack the columns.
+    CHECK(rank.at("peak_bytes") <= 4 * 30 * 8);
   }
 }
 

@@ -166,6 +166,10 @@ TEST_CASE("a floating-point product keeps its order on a ring and in outer produ
   for (const std::string strategy : {"summa", "allgather"})
     CHECK(require_distributed(Subject(kMatmul, forcing(strategy)).check(6, {"56"})).strategy ==
           strategy);
+  // A long sum goes in panels, each of which travels during the step before its own.
+  Subject panels(source_path("samples/products/min_plus.c"), forcing("summa"));
+  CHECK(require_distributed(panels.check(4, {"8", "8", "3100"}, {"TOROID_GRID=2x2"}))
+            .total("messages_sent") == 4 * 6);
   Subject subject(kMatmul, forcing("ring"));
   for (const int ranks : {2, 7})
     CHECK(require_distributed(subject.check(ranks, {"56"})).total("bytes_sent") ==

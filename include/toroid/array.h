@@ -41,9 +41,17 @@ class Array {
  public:
   using Index = std::array<long, TOROID_MAX_RANK>;
 
-  Array(MPI_Comm communicator, const toroid_layout& layout) : communicator_(communicator) {
+  /// Each dimension gets `margin` spare indices at both ends, for the halos of a stencil.
+  Array(MPI_Comm communicator, const toroid_layout& layout, long margin = 0)
+      : communicator_(communicator) {
     check(toroid_find_part(communicator, &layout, &part_));
-    elements_.resize(static_cast<std::size_t>(part_.elements));
+    long count = 1;
+    for (int at = layout.dimensions - 1; at >= 0; --at) {
+      array_.margin[at] = margin;
+      array_.stride[at] = count;
+      count *= part_.extent[at] + 2 * margin;
+    }
+    elements_.resize(static_cast<std::size_t>(count));
     array_.layout = layout;
     array_.element_bytes = sizeof(T);
     array_.data = elements_.data();
@@ -57,7 +65,7 @@ class Array {
   operator toroid_array*() { return &array_; }
   operator const toroid_array*() const { return &array_; }
 
-  /// This rank's elements, and which they are.
+  /// This rank's elements with their margins, and which they are.
   T* data() { return elements_.data(); }
   [[nodiscard]] const T* data() const { return elements_.data(); }
   [[nodiscard]] const toroid_part& part() const { return part_; }
@@ -67,10 +75,13 @@ class Array {
   void for_each(Visit visit) {
     Index local{};
     Index global{};
-    for (T& element : elements_) {
-      for (int at = 0; at < array_.layout.dimensions; ++at)
+    for (long count = 0; count < part_.elements; ++count) {
+      long offset = 0;
+      for (int at = 0; at < array_.layout.dimensions; ++at) {
         global[at] = toroid_global_index(&part_, at, local[at]);
-      visit(static_cast<const Index&>(global), element);
+        offset += (local[at] + array_.margin[at]) * array_.stride[at];
+      }
+      visit(static_cast<const Index&>(global), data()[offset]);
       for (int at = array_.layout.dimensions - 1; at >= 0 && ++local[at] == part_.extent[at]; --at)
         local[at] = 0;
     }

@@ -50,6 +50,9 @@ typedef struct toroid_array {
   void* data;
   /* In elements. By default the last subscript is contiguous and there are no gaps. */
   long stride[TOROID_MAX_RANK];
+  /* Spare indices before and after the rank's own, which `data` and the strides include. A routine
+   * may keep halos there, even of an array that it only reads, instead of working on a copy. */
+  long margin[TOROID_MAX_RANK];
 } toroid_array;
 
 /* Which indices a rank has along each dimension; see toroid_global_index. */

@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
   MPI_Comm half = MPI_COMM_NULL;
   MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half);
 
-  toroid::Array<double> plate(half, toroid::layout({toroid::block(n), toroid::block(n)}));
+  toroid::Array<double> plate(half, toroid::layout({toroid::block(n), toroid::block(n)}), /*margin=*/1);
   plate.for_each([&](const auto& at, double& heat) { heat = at[0] == 0 ? 100.0 + rank % 2 : 0; });
   double change = 0;
   toroid::check(diffuse_mpi(half, n, steps, plate, &change));

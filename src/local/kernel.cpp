@@ -229,7 +229,22 @@ class Scheduler {
       speed_up(group, Pace::Vector);
       return sequence(loops);
     }
-    for (const int statement : group) {
+    if (const auto tree = split_off_lanes(instances, edges, level)) return tree;
+    if (const auto loops = split_off_recurrences(group, edges, level)) {
+      std::vector<Subtree> parts;
+      for (const Group& part : *loops)
+        parts.push_back(schedule_loop(
+            subset(instances, [&](int statement) { return contains(part, statement); }), level,
+            {true, {}}));
+      return sequence(parts);
+    }
+    return {};
+  }
+
+  /// Takes a reduction out of the loop, to run it in vector lanes.
+  std::optional<Subtree> split_off_lanes(const Instances& instances, const std::vector<Edge>& edges,
+                                         int level) {
+    for (const int statement : statements_of(instances)) {
       const std::optional<Reduction> reduction =
           lane_reduction(*scop_, scop_->statements[statement], level, reassociates_);
       std::optional<Boxed> boxed =

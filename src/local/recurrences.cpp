@@ -62,6 +62,23 @@ std::optional<std::vector<Instances>> split_at_pivot(const Scop& scop, const Ins
   return parts;
 }
 
+std::optional<std::vector<Group>> split_off_recurrences(const Group& group,
+                                                        const std::vector<Edge>& edges, int level) {
+  const auto is_free = [&](const Group& part) {
+    return is_parallel(edges_within(edges, part, level), level);
+  };
+  std::vector<Group> loops;
+  // Recurrences stay together, so that their latencies overlap.
+  for (const Group& cycle : ordered_cycles(group, edges))
+    if (!loops.empty() &&
+        (is_free(united(loops.back(), cycle)) || (!is_free(loops.back()) && !is_free(cycle))))
+      loops.back() = united(loops.back(), cycle);
+    else
+      loops.push_back(cycle);
+  return loops.size() > 1 && std::ranges::any_of(loops, is_free) ? std::optional(loops)
+                                                                 : std::nullopt;
+}
+
 std::optional<int> wavefront_slope(const Scop& scop, const Group& group,
                                    const std::vector<Edge>& edges, int outer) {
   const int inner = outer + 1;

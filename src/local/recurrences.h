@@ -13,6 +13,11 @@ namespace toroid {
 std::optional<std::vector<Instances>> split_at_pivot(const Scop& scop, const Instances& instances,
                                                      const std::vector<Edge>& edges, int level);
 
+/// The statements of loop `level` as several loops in a row, some of which are free of dependences.
+/// Nothing if there are none such, or only one loop.
+std::optional<std::vector<Group>> split_off_recurrences(const Group& group,
+                                                        const std::vector<Edge>& edges, int level);
+
 /// For two nested loops that both carry dependences: the least s such that iterations with the same
 /// `inner + s * outer` are independent. Several rows can then advance together, which hides the
 /// latency of each. Nothing for integer recurrences, whose latency is short anyway.

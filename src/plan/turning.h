@@ -20,6 +20,9 @@ class Turning {
   [[nodiscard]] const Seating& seating() const { return seating_; }
   [[nodiscard]] long steps() const { return steps_; }
 
+  /// Whether each block of the sum is cut into several steps.
+  [[nodiscard]] bool has_panels() const { return steps_ > side_; }
+
   /// The box that `rank` computes in `step`. A side may be empty, which leaves the others as they
   /// are.
   [[nodiscard]] Box block(int rank, long step) const;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/collectives.h"
-
 namespace toroid::runtime {
 
 using plan::Box;
@@ -19,8 +17,9 @@ Carrier::Carrier(Workspace& workspace, int phase, const Home& home, std::vector<
       position_(turning_->seating().position_of(workspace.rank)) {
   for (std::size_t at = 0; at < phase_->operands.size(); ++at) {
     const Route& route = turning_->turn().routes[at];
-    loads_.push_back({&phase_->operands[at], &route, {}});
-    loads_.back().pieces.resize(route.kind == Route::Kind::Shift ? turning_->delay(route) : 1);
+    loads_.push_back({&phase_->operands[at], &route, {}, Broadcasts(workspace.counters)});
+    if (route.kind != Route::Kind::Broadcast)
+      loads_.back().pieces.resize(route.kind == Route::Kind::Shift ? turning_->delay(route) : 1);
   }
 }
 
@@ -99,7 +98,8 @@ void Carrier::show(const Load& load) {
 
 Box Carrier::begin_step(long step) {
   step_ = step;
-  for (const Load& load : loads_) show(load);
+  for (const Load& load : loads_)
+    if (load.route->kind != Route::Kind::Broadcast) show(load);
   return intersection(turning_->block(workspace_->rank, step), {});
 }
 
@@ -108,10 +108,13 @@ void Carrier::end_step() {
   for (Load& load : loads_) {
     if (load.route->kind == Route::Kind::Reduce) continue;
     release(load.pieces.front());
-    if (load.route->kind == Route::Kind::Broadcast) continue;
     load.pieces.pop_front();
     if (step_ + 1 == turning_->delay(*load.route) && step_ + 1 < steps()) release_home(load);
   }
+}
+
+void Carrier::poll() {
+  for (Load& load : loads_) load.arriving.poll();
 }
 
 void Carrier::shift(int array, toroid_direction direction) {
@@ -137,10 +140,10 @@ void Carrier::shift(int array, toroid_direction direction) {
                            piece_segments(load.pieces.front(), load, step_));
 }
 
-Carrier::Parts Carrier::parts_by_owner(const Load& load, int rank) {
+Carrier::Parts Carrier::parts_by_owner(const Load& load, int rank, long step) {
   const plan::Placement& homes = workspace_->folding().placement(load.operand->home);
   const int array = load.operand->array;
-  const Box wanted = piece_block(load, rank, step_);
+  const Box wanted = piece_block(load, rank, step);
   workspace_->symbols.set_block(plan::Symbols::kBlock, wanted);
   const Box elements = bounding_box(phase_->pieces, array, workspace_->symbols);
   Parts parts;
@@ -151,11 +154,15 @@ Carrier::Parts Carrier::parts_by_owner(const Load& load, int rank) {
             .try_emplace(homes.owner(cell, rank), elements, workspace_->plan().arrays[array].rank())
             .first->second,
         load, intersection(homes.block(cell), wanted));
+  // Neighbouring cells share elements if the subscript is a sum, as in a convolution.
+  for (auto part = parts.begin(); part != parts.end(); ++part)
+    for (auto earlier = parts.begin(); earlier != part; ++earlier)
+      part->second.remove(earlier->second);
   return parts;
 }
 
-void Carrier::broadcast(int array) {
-  Load& load = load_of(array);
+/// Adds the piece of `step` to those at hand. It is there once `load.arriving` has finished.
+void Carrier::fetch(Load& load, long step) {
   const plan::Seating& seating = turning_->seating();
   const int rank = workspace_->rank;
   const int dimension = load.route->dimension();
@@ -164,13 +171,13 @@ void Carrier::broadcast(int array) {
   // All pieces start in the first layer, and go straight up to the one that needs them.
   for (long layer = 1; position_[2] == 0 && layer < seating.grid().layers; ++layer) {
     const int above = seating.rank_at({position_[0], position_[1], layer});
-    if (Parts parts = parts_by_owner(load, above); parts.contains(rank))
+    if (Parts parts = parts_by_owner(load, above, step); parts.contains(rank))
       courier.send(above, Purpose::Lift, segments_in({}, load, parts.at(rank)));
   }
-  Parts parts = parts_by_owner(load, rank);
-  Piece& piece = load.pieces.front();
+  Parts parts = parts_by_owner(load, rank, step);
+  Piece& piece = load.pieces.emplace_back();
   if (parts.size() != 1 || !parts.contains(rank) || !whole_of(load).deals.empty())
-    piece = allocate_piece(load, step_);
+    piece = allocate_piece(load, step);
   const int below = seating.rank_at({position_[0], position_[1], 0});
   if (piece && parts.contains(below)) {
     std::vector<Segment> own = segments_in(piece, load, parts.at(below));
@@ -180,15 +187,25 @@ void Carrier::broadcast(int array) {
       courier.receive(below, Purpose::Lift, std::move(own));
   }
   courier.finish(Purpose::Lift);
-  if (piece && step_ + 1 == steps()) release_home(load);
+  if (piece && steps() == 1) release_home(load);
+  if (seating.grid().side(dimension) == 1) return;
 
-  if (seating.grid().side(dimension) > 1) {
-    MPI_Comm line = workspace_->call->network->group(seating.line(position_, 1U << dimension));
-    for (auto& [owner, part] : parts)
-      runtime::broadcast(line, static_cast<int>(seating.position_of(owner)[dimension]),
-                         segments_in(piece, load, part), workspace_->counters);
+  MPI_Comm line = workspace_->call->network->group(seating.line(position_, 1U << dimension));
+  for (auto& [owner, part] : parts) {
+    // One at a time needs the least memory for packing.
+    if (step == step_) load.arriving.finish();
+    load.arriving.start(line, static_cast<int>(seating.position_of(owner)[dimension]),
+                        segments_in(piece, load, part));
   }
+}
+
+void Carrier::broadcast(int array) {
+  Load& load = load_of(array);
+  if (load.pieces.empty()) fetch(load, step_);
+  load.arriving.finish();
   show(load);
+  // Two panels take no more memory than a block, so the next can travel during this step.
+  if (turning_->has_panels() && step_ + 1 < steps()) fetch(load, step_ + 1);
 }
 
 void Carrier::begin_partial(int array, const void* neutral) {

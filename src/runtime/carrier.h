@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "runtime/collectives.h"
 #include "runtime/home.h"
 
 namespace toroid::runtime {
@@ -18,6 +19,8 @@ class Carrier {
   /// Returns the box to compute.
   plan::Box begin_step(long step);
   void end_step();
+  /// Lets MPI move the broadcasts that are under way.
+  void poll();
 
   /// As in toroid/runtime.h.
   void shift(int array, toroid_direction direction);
@@ -34,6 +37,7 @@ class Carrier {
     const plan::Route* route;
     /// At hand, in the order of their steps.
     std::deque<Piece> pieces;
+    Broadcasts arriving;
   };
 
   /// The elements of a piece that start on one rank.
@@ -48,7 +52,8 @@ class Carrier {
   void select(Selection& selection, const Load& load, const plan::Box& block);
   std::vector<Segment> segments_in(const Piece& piece, const Load& load, Selection& selection);
   std::vector<Segment> piece_segments(const Piece& piece, const Load& load, long step);
-  Parts parts_by_owner(const Load& load, int rank);
+  Parts parts_by_owner(const Load& load, int rank, long step);
+  void fetch(Load& load, long step);
   void show(const Load& load);
 
   Workspace* workspace_;

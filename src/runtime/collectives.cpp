@@ -16,10 +16,16 @@ Member member_of(MPI_Comm group) {
   return member;
 }
 
-void await(MPI_Request& request, Counters& counters) {
+void await(Counters& counters, const std::function<bool()>& is_done) {
   const long start = now_nanoseconds();
-  wait_for(request, kBusyPatience);
+  wait_until(kBusyPatience, [&](bool& /*progressed*/) { return is_done(); });
   counters.wait_nanoseconds += now_nanoseconds() - start;
+}
+
+bool has_ended(MPI_Request& request) {
+  int is_done = 0;
+  MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+  return is_done != 0;
 }
 
 /// MPI gives an operation no argument of ours. It runs on the thread that calls MPI_Reduce.
@@ -32,20 +38,28 @@ void apply_total(void* terms, void* totals, int* count, MPI_Datatype* /*type*/) 
 
 }  // namespace
 
-void broadcast(MPI_Comm group, int root, const std::vector<Segment>& segments, Counters& counters) {
+void Broadcasts::start(MPI_Comm group, int root, const std::vector<Segment>& segments) {
   const Member self = member_of(group);
-  for (Chunks chunks(segments); !chunks.empty();) {
-    const Envelope envelope(chunks.take(kInnerChunk), counters);
-    if (self.rank == root) {
-      envelope.pack();
-      counters.count_sends(self.others, envelope.bytes());
+  for (Chunks left(segments); !left.empty();) {
+    Chunk& chunk = chunks_.emplace_back(left.take(kInnerChunk), *counters_);
+    chunk.is_root = self.rank == root;
+    if (chunk.is_root) {
+      chunk.envelope.pack();
+      counters_->count_sends(self.others, chunk.envelope.bytes());
     }
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Ibcast(envelope.data(), static_cast<int>(envelope.bytes()), MPI_BYTE, root, group,
-               &request);
-    await(request, counters);
-    if (self.rank != root) envelope.unpack();
+    MPI_Ibcast(chunk.envelope.data(), static_cast<int>(chunk.envelope.bytes()), MPI_BYTE, root,
+               group, &chunk.request);
   }
+}
+
+bool Broadcasts::poll() {
+  for (; !chunks_.empty() && has_ended(chunks_.front().request); chunks_.pop_front())
+    if (!chunks_.front().is_root) chunks_.front().envelope.unpack();
+  return chunks_.empty();
+}
+
+void Broadcasts::finish() {
+  if (!poll()) await(*counters_, [this] { return poll(); });
 }
 
 void all_gather(MPI_Comm group, const std::vector<std::vector<Segment>>& parts,
@@ -67,7 +81,7 @@ void all_gather(MPI_Comm group, const std::vector<std::vector<Segment>>& parts,
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Iallgatherv(MPI_IN_PLACE, 0, MPI_BYTE, envelope.data(), counts.data(), offsets.data(),
                   MPI_BYTE, group, &request);
-  await(request, counters);
+  await(counters, [&] { return has_ended(request); });
   envelope.unpack();
 }
 

@@ -1,14 +1,35 @@
 #pragma once
 
-// Transfers among all ranks of a group. Each returns when this rank's part is done, and counts a
-// message for each rank that gets something, as if it had been sent there directly.
+// Transfers among all ranks of a group. Each counts a message for each rank that gets something, as
+// if it had been sent there directly.
 
 #include "runtime/messages.h"
 
 namespace toroid::runtime {
 
-/// `root` is a rank of `group`.
-void broadcast(MPI_Comm group, int root, const std::vector<Segment>& segments, Counters& counters);
+/// Broadcasts that are under way.
+class Broadcasts {
+ public:
+  explicit Broadcasts(Counters& counters) : counters_(&counters) {}
+
+  /// `root` is a rank of `group`. The memory must stay as it is until they are finished.
+  void start(MPI_Comm group, int root, const std::vector<Segment>& segments);
+  /// True once all are finished.
+  bool poll();
+  void finish();
+
+ private:
+  struct Chunk {
+    Chunk(std::vector<Segment> segments, Counters& counters)
+        : envelope(std::move(segments), counters) {}
+    Envelope envelope;
+    MPI_Request request = MPI_REQUEST_NULL;
+    bool is_root = false;
+  };
+
+  Counters* counters_;
+  std::list<Chunk> chunks_;
+};
 
 /// Each rank's part goes to all the others. Requires: together they are at most kInnerChunk bytes.
 void all_gather(MPI_Comm group, const std::vector<std::vector<Segment>>& parts, Counters& counters);

@@ -88,10 +88,13 @@ void Exchanger::share(const Exchange& exchange) {
   MPI_Comm group = workspace_->call->network->group(exchange.line);
   const auto has_values = [](const std::vector<Segment>& part) { return !part.empty(); };
   const auto root = std::ranges::find_if(exchange.shared, has_values);
-  if (std::ranges::count_if(exchange.shared, has_values) == 1)
-    broadcast(group, static_cast<int>(root - exchange.shared.begin()), *root, workspace_->counters);
-  else
+  if (std::ranges::count_if(exchange.shared, has_values) > 1) {
     all_gather(group, exchange.shared, workspace_->counters);
+    return;
+  }
+  Broadcasts broadcasts(workspace_->counters);
+  broadcasts.start(group, static_cast<int>(root - exchange.shared.begin()), *root);
+  broadcasts.finish();
 }
 
 void Exchanger::poll() {

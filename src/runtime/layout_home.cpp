@@ -33,9 +33,10 @@ bool can_work_in_place(Workspace& workspace, int array, const Field& field) {
   for_each_set(workspace, &plan::Phase::holds, workspace.rank, [&](const Elements& held) {
     if (held.array != array || !fits) return;
     const Box box = bounding_box(held.piece, workspace.symbols);
-    fits = box.empty || (intersection(box, field.layout.extents) == box &&
-                         field.layout.owners.volume_of(workspace.rank, box, wanted.rank()) ==
-                             box.volume(wanted.rank()));
+    fits = box.empty || (intersection(box, field.room) == box &&
+                         (field.storage.deals.empty() ||
+                          field.layout.owners.volume_of(workspace.rank, box, wanted.rank()) ==
+                              box.volume(wanted.rank())));
   });
   return fits;
 }
@@ -170,7 +171,7 @@ void LayoutHome::enter(Workspace& workspace) {
     const Storage& source = is_whole ? working : field.storage;
     Storage& target = is_whole ? field.storage : working;
     target.view = source.view;
-    target.box = source.box;
+    target.box = is_whole ? source.box : field.room;
     target.deals = source.deals;
   }
   move(workspace, Purpose::Entry);

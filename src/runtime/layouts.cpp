@@ -149,18 +149,23 @@ Field view_field(const toroid_array& given, Layout layout, int rank, long offset
   require(given.data != nullptr, "it has no data on rank " + std::to_string(rank));
 
   Storage& storage = field.storage;
-  storage.box = {};
+  storage.box = field.room = {};
   char* origin = static_cast<char*>(given.data) + offset;
   std::vector<Deal> deals(dimensions);
   long dense = 1;
   for (int at = dimensions - 1; at >= 0; --at) {
     const long stride = given.stride[at] != 0 ? given.stride[at] : dense;
-    require(stride >= dense || part.extent[at] == 1,
+    const long margin = given.margin[at];
+    require(margin >= 0 && margin < kMaxExtent,
+            "its dimension " + std::to_string(at) + " has the margin " + std::to_string(margin));
+    require(stride >= dense || part.extent[at] + margin == 1,
             "its stride along dimension " + std::to_string(at) + " is " + std::to_string(stride) +
                 ", but rank " + std::to_string(rank) + " needs at least " + std::to_string(dense));
-    dense = std::max(dense, stride * part.extent[at]);
+    dense = std::max(dense, stride * (part.extent[at] + 2 * margin));
+    origin += margin * stride * given.element_bytes;
     storage.view.stride[at] = stride * (given.element_bytes / bytes);
     storage.box.sides[at] = {part.first[at], toroid_global_index(&part, at, part.extent[at] - 1)};
+    field.room.sides[at] = {storage.box.sides[at].lo - margin, storage.box.sides[at].hi + margin};
     if (part.extent[at] > part.block[at])
       deals[at] = {part.block[at], part.period[at] / part.block[at]};
     else

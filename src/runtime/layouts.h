@@ -36,6 +36,8 @@ struct Field {
   /// For finding elements in `storage`, which has no table of rows.
   plan::Array description;
   Storage storage;
+  /// The storage's box with its margins.
+  plan::Box room = plan::kNoBox;
 };
 
 /// The `bytes` at `offset` in each element of `given`, on `rank`. Throws std::invalid_argument.

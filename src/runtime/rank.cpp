@@ -70,6 +70,7 @@ void Rank::compute_block(int phase, const Box& block) {
     job.poll = [this] {
       const Undisturbed scope;
       exchanger_.poll();
+      if (carrier_) carrier_->poll();
     };
     traces_.add(traces_of(call.environment, [&] { run_tiles(job); }));
   }

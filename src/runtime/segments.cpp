@@ -24,7 +24,11 @@ void copy_segments(const std::vector<Segment>& to, const std::vector<Segment>& f
   for (const Segment& target : to)
     for (std::size_t filled = 0; filled < target.bytes;) {
       const std::size_t bytes = std::min(target.bytes - filled, source->bytes - used);
-      std::memcpy(target.address + filled, source->address + used, bytes);
+      // A column of a matrix is many single numbers, for which a call of memcpy costs most.
+      if (bytes == sizeof(double))
+        std::memcpy(target.address + filled, source->address + used, sizeof(double));
+      else
+        std::memcpy(target.address + filled, source->address + used, bytes);
       filled += bytes;
       used += bytes;
       if (used < source->bytes) continue;

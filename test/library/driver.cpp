@@ -46,8 +46,8 @@ void expect(bool holds, const char* what) {
 /// order.
 template <typename T>
 struct Matrix {
-  Matrix(const toroid_layout& how, int seed, double divisor = 1)
-      : n(how.dimension[0].extent), whole(n * n), spread(world, how) {
+  Matrix(const toroid_layout& how, int seed, double divisor = 1, long margin = 0)
+      : n(how.dimension[0].extent), whole(n * n), spread(world, how, margin) {
     for (long at = 0; at < n * n; ++at) whole[at] = (seed * at * at + at) % 19 / divisor - 7;
     spread.for_each([&](const auto& at, T& element) { element = whole[at[0] * n + at[1]]; });
   }
@@ -127,7 +127,8 @@ void random_layouts(int seed) {
     multiply(integers_mpi, integers, how);
     multiply(ordered_mpi, ordered, how, 7);
 
-    Matrix<double> a(how[0], 3, 7), b(how[1], 5, 3), c(how[2], 7);
+    Matrix<double> a(how[0], 3, 7, trial % 2), b(how[1], 5, 3, trial % 3),
+        c(how[2], 7, 1, trial % 3);
     double most = -1;
     check(sweep_mpi(world, n, 0.3, a.spread, b.spread, c.spread, &most));
     expect(most == sweep(n, 0.3, a.whole.data(), b.whole.data(), c.whole.data()), "maximum");
@@ -162,7 +163,7 @@ void stencil_apart() {
   int letter = 0;
   MPI_Irecv(&letter, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, world, &waiting);
   const toroid_layout how = layout({block(62), block(62)}, {2, 2});
-  Matrix<double> u(how, 3, 7), v(how, 5);
+  Matrix<double> u(how, 3, 7, /*margin=*/1), v(how, 5);
   check(smooth_mpi(world, 62, 5, u.spread, v.spread));
   smooth(62, 5, u.whole.data(), v.whole.data());
   u.compare("stencil");
