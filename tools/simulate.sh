@@ -14,7 +14,7 @@ mkdir -p "$work"
 build/bin/toroid --library samples/library/kernels.c -o "$work/kernels_mpi.c"
 compile() {
   local compiler=(g++ -std=c++20)
-  [[ $1 != *.c ]] || compiler=(gcc)
+  [[ $1 != *.c ]] || compiler=(gcc -march=native)
   "${compiler[@]}" -O2 -ffp-contract=off -fPIC -fopenmp -DSMPI_NO_OVERRIDE_MALLOC -Isrc -Iinclude \
     -I/usr/include/smpi -I"$work" -c "$1" -o "$work/$(tr / _ <<<"$1").o"
 }
@@ -57,18 +57,18 @@ while ((second * second < ranks / first || ranks / first % second != 0)); do sec
 
 printf '\n| routine | block | 1 rank (s) | %d ranks (s) | efficiency |\n' "$ranks"
 echo '| --- | --- | --: | --: | --: |'
-# row NAME TORUS SIDE STEPS FLOPS GROWTH: a product's work for each rank grows with the grid's side.
+# row NAME TORUS SIDE STEPS KERNELS GROWTH: a product's work for each rank grows with the grid's side.
 row() {
-  export SIMULATED_FLOPS=$5
+  export SIMULATED_KERNELS=$5
   echo "$1 $3 $(simulate 1 "$1" "$3" "$4") $(simulate "$2" "$1" "$3" "$4") $6" |
     awk '{ printf "| %s | %d | %.4f | %.4f | %.1f%% |\n", $1, $2, $3, $4, 100 * $5 * $3 / $4 }'
 }
-row plate "$side,$side" 2048 50 8 1
-row solid "$second,$first,$((ranks / first / second))" 128 50 10 1
+row plate "$side,$side" 2048 50 sampled 1
+row solid "$second,$first,$((ranks / first / second))" 128 50 sampled 1
 row product "$side,$side" 2048 0 2 "$side"
 
 redistributed() {
-  SIMULATED_FLOPS=2 TOROID_STATS="$work/stats" simulate "$side,$side" "$1" 64 0 >/dev/null
+  SIMULATED_KERNELS=2 TOROID_STATS="$work/stats" simulate "$side,$side" "$1" 64 0 >/dev/null
   grep -oE '"(entry|exit)_bytes": [0-9]+' "$work/stats" | awk '{ sum += $2 } END { print sum }'
 }
 echo "$(redistributed chain) $(redistributed twice)" |

@@ -1,4 +1,4 @@
-/* The routines that scaling.c times. */
+/* The routines that scaling.c times. Each stencil has the same plan on one rank as on many. */
 
 void multiply(int n, const double A[n][n], const double B[n][n], double C[n][n]) {
 #pragma scop
@@ -9,6 +9,7 @@ void multiply(int n, const double A[n][n], const double B[n][n], double C[n][n])
 }
 
 void plate(int n, int steps, double u[n][n], double v[n][n]) {
+#pragma toroid strategy(exchange)
 #pragma scop
   for (int t = 0; t < steps; t++) {
     for (int i = 1; i < n - 1; i++)
@@ -29,6 +30,7 @@ void plate(int n, int steps, double u[n][n], double v[n][n]) {
                                              from[i][j + 1][k] + from[i][j][k - 1] + from[i][j][k + 1] - 6 * from[i][j][k]);
 
 void solid(int n, int m, int p, int steps, double u[n][m][p], double v[n][m][p]) {
+#pragma toroid strategy(exchange)
 #pragma scop
   for (int t = 0; t < steps; t++) {
     RELAX(v, u)

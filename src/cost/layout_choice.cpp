@@ -93,17 +93,16 @@ double bytes_per_rank(const Region& region, const Symbols& sizes, const Layouts&
 std::pair<Choice, Folding> choose_for_layouts(const Region& region, const Symbols& sizes,
                                               const Layouts& layouts, const Machine& machine,
                                               const Wishes& wishes, long place) {
-  const auto rank_within = [&](double memory_bytes) {
-    Machine limited = machine;
-    limited.memory_bytes = std::min(machine.memory_bytes, memory_bytes);
-    return rank_choices(region, sizes, limited, Policy::Always, wishes,
+  const double most_bytes = wishes.memory_bytes ? static_cast<double>(*wishes.memory_bytes) : machine.memory_bytes;
+const auto rank_within = [&](double memory_bytes) {
+    Wishes limited = wishes; limited.memory_bytes = static_cast<long>(std::min(most_bytes, memory_bytes)); return rank_choices(region, sizes, machine, Policy::Always, limited,
                         [&](Folding& folding, const Machine& own) {
                           return suit_layouts(folding, sizes, layouts, own);
                         });
   };
   std::vector<Choice> choices =
       rank_within(std::max(kTrifleBytes, kShares * bytes_per_rank(region, sizes, layouts)));
-  if (std::isinf(choices.front().estimate.seconds())) choices = rank_within(machine.memory_bytes);
+  if (std::isinf(choices.front().estimate.seconds())) choices = rank_within(most_bytes);
   const Choice& best = choices[place % choices.size()];
   Folding folding(region.plans[best.plan], sizes, best.shape);
   suit_layouts(folding, sizes, layouts, machine);

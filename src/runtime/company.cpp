@@ -29,7 +29,7 @@ void check_communicator(MPI_Comm communicator) {
 Company& Company::of(MPI_Comm communicator) {
   check_communicator(communicator);
   static const int key = [] {
-    const auto destroy = [](MPI_Comm, int, void* company, void*) {
+    const auto destroy = [](MPI_Comm, int, void* company, void*) -> int {
       delete static_cast<Company*>(company);
       return MPI_SUCCESS;
     };

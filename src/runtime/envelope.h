@@ -27,10 +27,10 @@ class Envelope {
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
   void pack() const {
-    if (is_staged()) copy_segments({{data(), bytes_}}, segments_);
+    if (is_staged()) gather(data(), segments_);
   }
   void unpack() const {
-    if (is_staged()) copy_segments(segments_, {{data(), bytes_}});
+    if (is_staged()) scatter(segments_, data());
   }
 
  private:

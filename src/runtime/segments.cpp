@@ -5,6 +5,29 @@
 
 namespace toroid::runtime {
 
+namespace {
+
+// A column of a matrix is many single numbers, each on a page of its own. Fetching them ahead lets
+// the misses overlap, and a call of memcpy would cost more than the copy.
+constexpr std::size_t kAhead = 16;
+
+template <typename Visit>
+void for_each_ahead(const std::vector<Segment>& segments, const Visit& visit) {
+  for (std::size_t at = 0; at < segments.size(); ++at) {
+    if (at + kAhead < segments.size()) __builtin_prefetch(segments[at + kAhead].address);
+    visit(segments[at]);
+  }
+}
+
+char* copy(char* to, const char* from, std::size_t bytes) {
+  if (bytes == sizeof(double)) std::memcpy(to, from, sizeof(double));
+  else if (bytes == sizeof(float)) std::memcpy(to, from, sizeof(float));
+  else std::memcpy(to, from, bytes);
+  return to + bytes;
+}
+
+}  // namespace
+
 void append(std::vector<Segment>& segments, Segment next) {
   if (!segments.empty() && segments.back().address + segments.back().bytes == next.address)
     segments.back().bytes += next.bytes;
@@ -24,17 +47,24 @@ void copy_segments(const std::vector<Segment>& to, const std::vector<Segment>& f
   for (const Segment& target : to)
     for (std::size_t filled = 0; filled < target.bytes;) {
       const std::size_t bytes = std::min(target.bytes - filled, source->bytes - used);
-      // A column of a matrix is many single numbers, for which a call of memcpy costs most.
-      if (bytes == sizeof(double))
-        std::memcpy(target.address + filled, source->address + used, sizeof(double));
-      else
-        std::memcpy(target.address + filled, source->address + used, bytes);
+      std::memcpy(target.address + filled, source->address + used, bytes);
       filled += bytes;
       used += bytes;
       if (used < source->bytes) continue;
       ++source;
       used = 0;
     }
+}
+
+void gather(char* buffer, const std::vector<Segment>& segments) {
+  for_each_ahead(segments, [&](const Segment& segment) { buffer = copy(buffer, segment.address, segment.bytes); });
+}
+
+void scatter(const std::vector<Segment>& segments, const char* buffer) {
+  for_each_ahead(segments, [&](const Segment& segment) {
+    copy(segment.address, buffer, segment.bytes);
+    buffer += segment.bytes;
+  });
 }
 
 std::vector<Segment> Chunks::take(std::size_t most) {

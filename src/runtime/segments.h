@@ -19,6 +19,10 @@ std::size_t total_bytes(const std::vector<Segment>& segments);
 /// Requires equal totals.
 void copy_segments(const std::vector<Segment>& to, const std::vector<Segment>& from);
 
+/// The same, where one side is a single buffer.
+void gather(char* buffer, const std::vector<Segment>& segments);
+void scatter(const std::vector<Segment>& segments, const char* buffer);
+
 /// Hands out segments from the front, so many bytes at a time.
 class Chunks {
  public:
