@@ -1,7 +1,7 @@
 // What tools/simulate.sh puts in place of a few functions, with the linker's --wrap, so that the
 // runtime can run on a thousand of SMPI's ranks in one process. Without SIMULATED_KERNELS, all is
-// computed. With it, arrays share their memory, and a kernel mostly just takes its time: that of the
-// given number of operations for each instance, or with "sampled" that of its fastest real run.
+// computed. With it, arrays share their memory, and a kernel mostly just takes its time: that of
+// the given number of operations for each instance, or with "sampled" that of its fastest real run.
 
 #include <sys/mman.h>
 
@@ -67,17 +67,22 @@ void __wrap__ZN6toroid7runtime9run_tilesERKNS0_7TileJobE(const TileJob& job) {
     return;
   }
   const auto run = [&] { __real__ZN6toroid7runtime9run_tilesERKNS0_7TileJobE(job); };
-if (simulated_kernels() == nullptr) { run(); return; }
-// The first rank that meets a block of some shape times it for all.
-std::string key = std::to_string(job.phase->kernel);
-for (int axis = 0; axis < job.phase->axes(); ++axis) key += " " + std::to_string(job.block.sides[axis].size());
-if (smpi_shared_known_call("kernel", key.c_str()) == 0) smpi_shared_set_call("kernel", key.c_str(), new double(least_seconds(run)));
-smpi_execute_benched(*static_cast<double*>(smpi_shared_get_call("kernel", key.c_str())));
+  if (simulated_kernels() == nullptr) {
+    run();
+    return;
+  }
+  // The first rank that meets a block of some shape times it for all.
+  std::string key = std::to_string(job.phase->kernel);
+  for (int axis = 0; axis < job.phase->axes(); ++axis)
+    key += " " + std::to_string(job.block.sides[axis].size());
+  if (smpi_shared_known_call("kernel", key.c_str()) == 0)
+    smpi_shared_set_call("kernel", key.c_str(), new double(least_seconds(run)));
+  smpi_execute_benched(*static_cast<double*>(smpi_shared_get_call("kernel", key.c_str())));
 }
 
 void* __wrap_mmap(void* address, std::size_t bytes, int access, int flags, int file, off_t offset) {
   return simulated_kernels() == nullptr ? __real_mmap(address, bytes, access, flags, file, offset)
-                                : smpi_shared_malloc(bytes, __FILE__, __LINE__);
+                                        : smpi_shared_malloc(bytes, __FILE__, __LINE__);
 }
 
 // Memory goes back when the simulation ends, and each of MPI's tests already lets its time pass.

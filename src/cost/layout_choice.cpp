@@ -93,9 +93,12 @@ double bytes_per_rank(const Region& region, const Symbols& sizes, const Layouts&
 std::pair<Choice, Folding> choose_for_layouts(const Region& region, const Symbols& sizes,
                                               const Layouts& layouts, const Machine& machine,
                                               const Wishes& wishes, long place) {
-  const double most_bytes = wishes.memory_bytes ? static_cast<double>(*wishes.memory_bytes) : machine.memory_bytes;
-const auto rank_within = [&](double memory_bytes) {
-    Wishes limited = wishes; limited.memory_bytes = static_cast<long>(std::min(most_bytes, memory_bytes)); return rank_choices(region, sizes, machine, Policy::Always, limited,
+  const double most_bytes =
+      wishes.memory_bytes ? static_cast<double>(*wishes.memory_bytes) : machine.memory_bytes;
+  const auto rank_within = [&](double memory_bytes) {
+    Wishes limited = wishes;
+    limited.memory_bytes = static_cast<long>(std::min(most_bytes, memory_bytes));
+    return rank_choices(region, sizes, machine, Policy::Always, limited,
                         [&](Folding& folding, const Machine& own) {
                           return suit_layouts(folding, sizes, layouts, own);
                         });

@@ -20,9 +20,12 @@ void for_each_ahead(const std::vector<Segment>& segments, const Visit& visit) {
 }
 
 char* copy(char* to, const char* from, std::size_t bytes) {
-  if (bytes == sizeof(double)) std::memcpy(to, from, sizeof(double));
-  else if (bytes == sizeof(float)) std::memcpy(to, from, sizeof(float));
-  else std::memcpy(to, from, bytes);
+  if (bytes == sizeof(double))
+    std::memcpy(to, from, sizeof(double));
+  else if (bytes == sizeof(float))
+    std::memcpy(to, from, sizeof(float));
+  else
+    std::memcpy(to, from, bytes);
   return to + bytes;
 }
 
@@ -57,7 +60,9 @@ void copy_segments(const std::vector<Segment>& to, const std::vector<Segment>& f
 }
 
 void gather(char* buffer, const std::vector<Segment>& segments) {
-  for_each_ahead(segments, [&](const Segment& segment) { buffer = copy(buffer, segment.address, segment.bytes); });
+  for_each_ahead(segments, [&](const Segment& segment) {
+    buffer = copy(buffer, segment.address, segment.bytes);
+  });
 }
 
 void scatter(const std::vector<Segment>& segments, const char* buffer) {
