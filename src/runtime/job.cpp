@@ -27,6 +27,29 @@ bool has_launcher() {
                              [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
+/// Whether the executable imports MPI_Init or MPI_Init_thread.
+bool program_starts_mpi() {
+  const link_map* program = _r_debug.r_map;
+  const char* names = nullptr;
+  std::size_t bytes = 0;
+  for (const ElfW(Dyn)* entry = program->l_ld; entry->d_tag != DT_NULL; ++entry) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader has made it an address
+    if (entry->d_tag == DT_STRTAB) names = reinterpret_cast<const char*>(entry->d_un.d_ptr);
+    if (entry->d_tag == DT_STRSZ) bytes = entry->d_un.d_val;
+  }
+  using namespace std::string_view_literals;
+  return std::ranges::any_of(
+      std::array{"MPI_Init\0"sv, "MPI_Init_thread\0"sv}, [&](std::string_view name) {
+        // A profiler that is linked in defines it instead.
+        Dl_info symbol{};
+        link_map* owner = nullptr;
+        return std::string_view(names, bytes).find(name) != std::string_view::npos &&
+               dladdr1(dlsym(RTLD_DEFAULT, name.data()), &symbol, reinterpret_cast<void**>(&owner),
+                       RTLD_DL_LINKMAP) != 0 &&
+               owner != program;
+      });
+}
+
 std::size_t module_key(const char* path) {
   return std::hash<std::string>{}(std::filesystem::path(path).filename());
 }
@@ -87,7 +110,8 @@ Job::Job() {
   machine_.threads = machine_.threads_alone = omp_get_max_threads();
   // Library routines read the settings for each communicator.
   const bool is_library = toroid_library_mode != nullptr;
-  if (!is_library && has_launcher()) start_mpi();
+  has_own_mpi_ = is_library || program_starts_mpi();
+  if (!has_own_mpi_ && has_launcher()) start_mpi();
   pthread_atfork(nullptr, nullptr, [] { get().is_forked_ = true; });
   try {
     if (rank_ == 0 && !is_library) settings_ = read_settings(machine_.ranks);
@@ -95,6 +119,17 @@ Job::Job() {
   } catch (const std::exception& problem) {
     fail(problem.what());
   }
+}
+
+void Job::warn_if_mpi_is_taken() const {
+  static std::once_flag once;
+  if (has_own_mpi_)
+    std::call_once(once, [] {
+      std::fputs(
+          "toroid: warning: this program calls MPI itself, so each process runs its regions alone; "
+          "translate them with --library to distribute them\n",
+          stderr);
+    });
 }
 
 void Job::start_mpi() {

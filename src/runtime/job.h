@@ -40,6 +40,9 @@ class Job {
   /// In library mode: where this process writes its statistics at the end.
   void keep_stats(std::string path) { settings_.stats_path = std::move(path); }
 
+  /// For a region of whole-program mode, which then has no other ranks.
+  void warn_if_mpi_is_taken() const;
+
   /// A child of fork has neither the other ranks nor the threads.
   [[nodiscard]] bool is_forked() const { return is_forked_; }
 
@@ -62,6 +65,7 @@ class Job {
   Settings settings_;
   cost::Machine machine_;
   bool is_forked_ = false;
+  bool has_own_mpi_ = false;
   std::mutex ranks_mutex_;
 
   /// The load address of each module that was there at the start, by a hash of its name.

@@ -134,6 +134,7 @@ std::shared_ptr<const Preparation> RegionState::prepare(const long* sizes,
     return last_;
 
   const Undisturbed scope;
+  Job::get().warn_if_mpi_is_taken();
   const auto preparation = std::make_shared<Preparation>();
   std::copy_n(sizes, count, &preparation->sizes[0]);
   preparation->scope_grid = scope_grid;
