@@ -30,6 +30,31 @@ TEST_CASE("an indirect read sends only the range that its indices span") {
   CHECK(entry <= 10 * sizeof(double) + 51 * sizeof(int));
 }
 
+TEST_CASE("an index array is not followed if the region writes it under another name") {
+  Subject subject("renamed.c", R"(
+    #include <stdio.h>
+    static void pick(int n, long* fresh, const long* first, const int* second, const double* x, double* y) {
+    #pragma scop
+      for (int i = 0; i < n; i++) fresh[i] = n - 1 - i;
+      for (int i = 0; i < n; i++) y[i] = x[second[first[i]]];
+    #pragma endscop
+    }
+    int main(void) {
+      long wild[50], other[50];
+      int second[50];
+      double x[50], y[50];
+      for (int i = 0; i < 50; i++) wild[i] = 1L << 44, second[i] = i * 7 % 50, x[i] = i;
+      for (int call = 0; call < 2; call++) {
+        pick(50, call == 0 ? wild : other, wild, second, x, y);
+        printf("%g %g\n", y[1], y[48]);
+      }
+    })",
+                  {});
+  const RegionStats region = subject.check(2).at(0);
+  CHECK(region.fallback_calls == 1);
+  CHECK(region.distributed_calls == 1);
+}
+
 TEST_CASE("a jagged row sends its call back to the original loops") {
   Subject subject(source_path("test/cases/rows_with_their_own_lengths.cpp"));
   const std::vector<RegionStats> regions = subject.check(3);

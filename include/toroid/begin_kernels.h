@@ -5,6 +5,7 @@
  * the target has the instruction, the macros below fuse them in every copy. */
 #pragma GCC system_header
 
+#include <toroid/inspection.h>
 #include <toroid/resident.h>
 
 #ifdef __cplusplus

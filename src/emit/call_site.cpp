@@ -22,6 +22,15 @@ bool may_read_any(const Program& program, const std::set<Type>& types) {
   });
 }
 
+std::set<Type> written_types(const Scop& scop) {
+  std::set<Type> types;
+  for (int variable = 0; variable < std::ssize(scop.variables); ++variable)
+    if (const Variable& own = scop.variables[variable];
+        !own.is_temporary() && own.by_name.empty() && is_written(scop, variable))
+      types.insert(own.type);
+  return types;
+}
+
 }  // namespace
 
 std::string call_site(const Scop& scop, const std::vector<int>& arguments,
@@ -37,10 +46,6 @@ std::string call_site(const Scop& scop, const std::vector<int>& arguments,
   code.add("{");
   for (const std::string& check : layout_checks)
     code.add(line + "TOROID_CHECK_LAYOUT((" + check + "));");
-  for (const Inspector& inspector : scop.inspectors) {
-    if (may_read_any(inspector.program, scop.residency.types)) code.add("toroid_fetch_all();");
-    code.add(print_inspector(inspector));
-  }
 
   // Local scalars go in and out by copy, so that their addresses do not escape in the user's
   // function.
@@ -69,12 +74,20 @@ std::string call_site(const Scop& scop, const std::vector<int>& arguments,
   for (const Parameter& parameter : scop.parameters)
     sizes.push_back(print_invariant(scop.variables, cast(Type::Int64, parameter.value)));
 
-  code.add("const long toroid_sizes[] = {" + (sizes.empty() ? "0" : join(sizes)) + "};");
+  const std::string size_list =
+      "const long toroid_sizes[] = {" + (sizes.empty() ? "0" : join(sizes)) + "};\n";
+  const std::string operands = "&" + region + ", toroid_sizes, toroid_arguments)";
   code.add("const toroid_argument toroid_arguments[] = {\n" +
            (entries.empty() ? "{\"\", {0}}" : join(entries, ",\n")) + "\n};");
-  code.add(line + std::string(kDoneFlag) + " = " +
-           (scop.residency.may_stay ? "toroid_run_resident(" : runner) + "&" + region +
-           ", toroid_sizes, toroid_arguments);");
+  for (const Inspector& inspector : scop.inspectors) {
+    if (may_read_any(inspector.program, scop.residency.types)) code.add("toroid_fetch_all();");
+    const bool has_gate = &inspector == &scop.inspectors.back() &&
+                          may_read_any(inspector.program, written_types(scop));
+    code.add(print_inspector(
+        inspector, has_gate ? size_list + "if (toroid_guards_hold(" + operands + ")" : ""));
+  }
+  code.add(size_list + line + std::string(kDoneFlag) + " = " +
+           (scop.residency.may_stay ? "toroid_run_resident(" : runner) + operands + ";");
   for (const std::string& result : results) code.add(result);
   code.add("}");
   return code.text();

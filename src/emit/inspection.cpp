@@ -14,16 +14,20 @@ class InspectorPrinter {
   explicit InspectorPrinter(const Inspector& inspector)
       : inspector_(&inspector), variables_(&inspector.program.variables) {}
 
-  std::string run() {
+  std::string run(const std::string& gate) {
     Code loops;
     print_block(loops, inspector_->program.body);
     Code code;
-    for (const auto& [least, greatest] : inspector_->results)
-      code.add("long " + least->text + " = __LONG_MAX__, " + greatest->text + " = -__LONG_MAX__;");
-    code.add("{\n" + declarations_ + loops.text() + "}");
-    for (const auto& [least, greatest] : inspector_->results)
-      code.add("if ($greatest < $least) $least = 0, $greatest = -1;",
-               {{"least", least->text}, {"greatest", greatest->text}});
+    const auto for_each_result = [&](llvm::StringRef text) {
+      for (const auto& [least, greatest] : inspector_->results)
+        code.add(text, {{"least", least->text}, {"greatest", greatest->text}});
+    };
+    for_each_result("long $least = 0, $greatest = -1;");
+    code.add("{\n" + (gate.empty() ? "" : gate + " {\n") + declarations_);
+    for_each_result("$least = __LONG_MAX__, $greatest = -__LONG_MAX__;");
+    code.add(loops.text());
+    for_each_result("if ($greatest < $least) $least = 0, $greatest = -1;");
+    code.add(gate.empty() ? "}" : "}\n}");
     return code.text();
   }
 
@@ -103,8 +107,8 @@ class InspectorPrinter {
 
 }  // namespace
 
-std::string print_inspector(const Inspector& inspector) {
-  return InspectorPrinter(inspector).run();
+std::string print_inspector(const Inspector& inspector, const std::string& gate) {
+  return InspectorPrinter(inspector).run(gate);
 }
 
 }  // namespace toroid
