@@ -92,5 +92,5 @@ target_link_options(toroid_compiler INTERFACE
   LINKER:--exclude-libs,libisl.a,--whole-archive,${TOROID_ISL},--no-whole-archive)
 # The translator's time goes to Clang and isl; this halves the time to build it.
 foreach(target toroid_frontend toroid_compiler)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_compile_options(${target} PRIVATE $<$<OR:$<CONFIG:Release>,$<CONFIG:>>:-O1>)
 endforeach()

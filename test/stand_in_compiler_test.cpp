@@ -159,6 +159,7 @@ TEST_CASE("toroid-cc names what it cannot do") {
   const FillFolder folder;
   folder.write("region.h", kFill);
   folder.write("nested.c", "int f(void) { int g(void) { return 1; } return g(); }\n");
+  folder.write("hidden.c", "#ifndef __clang__\n" + kFill + "#endif\n");
   folder.write("late.c", "#include \"missing.h\"\n" + kFill);
   const Words compiler = driver() + Words{"-DFACTOR=3"};
   folder.require(compiler + Words{"-E", "fill.c", "-o", "fill.i"});
@@ -172,6 +173,7 @@ TEST_CASE("toroid-cc names what it cannot do") {
       {compiler + Words{"-c", "fill.c", "-o", "./fill.c"}, 1, "'fill.c' is the input file"},
       {compiler + Words{"-c", "fill.i"}, 0, "stay sequential, since it is preprocessed"},
       {compiler + Words{"-c", "fill.i", "-ftoroid-strict"}, 1, "since it is preprocessed"},
+      {compiler + Words{"-c", "hidden.c"}, 0, "an #if hides them from Clang"},
       {compiler + Words{"region.h"}, 0, "stay sequential, since it is precompiled"},
       {compiler + Words{"-c", "nested.c", "-ftoroid-auto"}, 0, "Clang cannot parse 'nested.c'"},
       {compiler + Words{"-c", "main.c", "-ftoroid-auto", "-ftoroid-x"}, 1, "Unknown command line"},

@@ -160,6 +160,9 @@ class Driver {
         relocation_flags_ = relocation_flags_ + moved.flags;
         return moved.path;
       }
+      if (found.has_pragmas)
+        leave_sequential("the regions in '" + given +
+                         "' stay sequential, since an #if hides them from Clang");
     } else {
       check_translator_options(installation_, command_.translator_options);
     }
@@ -202,8 +205,7 @@ class Driver {
     }
     // An empty input fails only if the options are at fault.
     run_step(translator + Words{"-", "-o", output}, {.input = "/dev/null"});
-    llvm::WithColor::warning(llvm::errs(), kName)
-        << "Clang cannot parse '" << path << "', so its loops stay sequential\n";
+    leave_sequential("Clang cannot parse '" + path + "', so its loops stay sequential");
     return false;
   }
 
@@ -214,10 +216,13 @@ class Driver {
     if (!(is_header ? prescan(path, input.language, path, {}) : read_prescan(read_file(path)))
              .has_pragmas)
       return;
-    const std::string message =
+    leave_sequential(
         is_header ? precompiled_regions(path)
                   : "the regions in '" + path +
-                        "' stay sequential, since it is preprocessed; compile its source instead";
+                        "' stay sequential, since it is preprocessed; compile its source instead");
+  }
+
+  void leave_sequential(const std::string& message) const {
     if (has_option("--strict")) throw std::runtime_error(message);
     llvm::WithColor::warning(llvm::errs(), kName) << message << "\n";
   }
