@@ -12,7 +12,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/DebianLayout.cmake)
 
-# dpkg-shlibdeps finds the libraries. These are the programs and headers.
+# dpkg-shlibdeps finds most libraries. It can miss LLVM's, to which the -dev packages have links.
 if(MPI_CXX_LIBRARIES MATCHES mpich)
   set(launcher mpich)
   set(mpi_headers libmpich-dev)
@@ -22,7 +22,7 @@ else()
 endif()
 if(TOROID_BUILD_TRANSLATOR)
   set(CPACK_PACKAGE_NAME toroid)
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "${launcher}, g++, clang-19")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "${launcher}, g++, clang-19, libclang-cpp19, libllvm19")
   set(CPACK_DEBIAN_PACKAGE_PROVIDES toroid-runtime)
   set(CPACK_DEBIAN_PACKAGE_CONFLICTS toroid-runtime)
   set(CPACK_DEBIAN_PACKAGE_REPLACES toroid-runtime)

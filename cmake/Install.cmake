@@ -34,6 +34,14 @@ if(TOROID_BUILD_TRANSLATOR)
   endforeach()
 endif()
 
+# None of these links a library of the build tree. Otherwise CMake would leave room for another path
+# with an empty entry, which makes the loader search the current folder.
+foreach(target toroid_runtime toroid-calibrate toroid toroid_cc toroid_cxx toroid_plugin)
+  if(TARGET ${target})
+    set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+  endif()
+endforeach()
+
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/Debian.cmake)
 endif()
