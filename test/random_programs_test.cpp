@@ -1,5 +1,5 @@
 #include <catch2/catch.hpp>
-#include <cstdlib>
+
 #include <random>
 
 #include "support/generator.h"
@@ -45,12 +45,7 @@ TEST_CASE("random programs give the sequential output") {
 
 // The long run: FIRST_SEED=1000 SEEDS=500 build/bin/toroid_tests '[long]'
 TEST_CASE("many more random programs do too", "[.][long]") {
-  const auto setting = [](const char* name, unsigned otherwise) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? static_cast<unsigned>(std::stoul(value)) : otherwise;
-  };
-  const unsigned first = setting("FIRST_SEED", 1000);
-  check_seed(GENERATE_COPY(range(first, first + setting("SEEDS", 100))));
+  check_seed(GENERATE(from_range(long_run_seeds())));
 }
 
 }  // namespace toroid::testing

@@ -17,6 +17,7 @@
 #include "commands/installation.h"
 #include "commands/mpirun.h"
 #include "commands/progress.h"
+#include "commands/stats_file.h"
 
 namespace toroid {
 namespace {
@@ -49,6 +50,12 @@ Words split(llvm::StringRef text) {
   llvm::SmallVector<llvm::StringRef> words;
   llvm::SplitString(text, words);
   return {words.begin(), words.end()};
+}
+
+double seconds_of(const std::function<void()>& action) {
+  const auto start = std::chrono::steady_clock::now();
+  action();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 /// One way to run a program.
@@ -98,7 +105,8 @@ class Benchmark {
                       "-polly-vectorizer=stripmine"};
     const Words threads{"env", "OMP_NUM_THREADS=" + std::to_string(options_->cores)};
     const Words ranks = local_mpirun(static_cast<int>(options_->cores), {"OMP_NUM_THREADS=1"});
-    const std::string translated = build(toroid_, "toroid");
+    std::string translated;
+    const double building = seconds_of([&] { translated = build(toroid_, "toroid"); });
     Contender sequential{{build(gcc, "gcc")}};
     Contender polly = peer([&] { return threads + Words{build(clang, "polly")}; });
     Contender pluto = peer([&] { return threads + Words{build_with_pluto()}; });
@@ -111,8 +119,9 @@ class Benchmark {
     }
 
     Contender exact{{build(gcc + Words{"-ffp-contract=off"}, "exact")}};
-    Contender exact_toroid{ranks +
-                           Words{build(toroid_ + Words{"-ffp-contract=off"}, "exact_toroid")}};
+    Contender exact_toroid{
+        Words{"env", "TOROID_DISTRIBUTE=always", "TOROID_STATS=" + folder_ / "stats"} + ranks +
+        Words{build(toroid_ + Words{"-ffp-contract=off"}, "exact_toroid")}};
     time(exact);
     time(exact_toroid);
     if (exact.output != exact_toroid.output || with_threads.output != with_ranks.output ||
@@ -128,11 +137,12 @@ class Benchmark {
     const double best = std::max({1.0, speedup(polly), speedup(pluto), recorded_speedup()});
     progress_->clear();
     llvm::outs() << llvm::formatv(
-        "| {0,-21} | {1,7:F3} | {2,5} | {3,5} | {4,8} | {5,7} | {6,7} | {7,14} | {8,12} |\n",
+        "| {0,-21} | {1,7:F3} | {2,5} | {3,5} | {4,8} | {5,7} | {6,7} | {7,14} | {8,12} | {9,7:P0} "
+        "| {10,9:F1} |\n",
         llvm::sys::path::stem(source_), sequential.seconds, cell(speedup(polly)),
         cell(speedup(pluto)), cell(recorded_speedup()), cell(speedup(with_threads)),
         cell(speedup(with_ranks)), cell(speedup(with_threads) / best),
-        cell(speedup(with_ranks) / best));
+        cell(speedup(with_ranks) / best), busiest_share(), building);
     llvm::outs().flush();
     return {speedup(with_threads) / best, speedup(with_ranks) / best};
   }
@@ -186,17 +196,28 @@ class Benchmark {
   /// Takes the program's own "seconds:" line from standard error, or else the whole run's time.
   void time(Contender& contender) {
     const Streams streams{"", folder_ / "output", folder_ / "errors"};
-    const auto start = std::chrono::steady_clock::now();
-    const int status =
-        run_process(contender.command + split(options_->arguments), streams, kTimeoutSeconds);
-    double seconds =
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    int status = 0;
+    double seconds = seconds_of([&] {
+      status =
+          run_process(contender.command + split(options_->arguments), streams, kTimeoutSeconds);
+    });
     const std::string errors = read_file(folder_ / "errors");
     if (status != 0) throw std::runtime_error(source_ + " failed:\n" + errors);
     if (const Words rest = split(llvm::StringRef(errors).split("seconds:").second); !rest.empty())
       llvm::to_float(rest.front(), seconds);
     contender.seconds = std::min(contender.seconds, seconds);
     contender.output = read_file(folder_ / "output");
+  }
+
+  /// Of all computing in the run that was forced onto every rank.
+  [[nodiscard]] double busiest_share() const {
+    double all = 0;
+    double most = 0;
+    for (const MeasuredRegion& region : read_stats_file(folder_ / "stats")) {
+      all += region.compute_seconds;
+      most += region.most_compute_seconds;
+    }
+    return all > 0 ? most / all : 1;
   }
 
   [[nodiscard]] double recorded_speedup() const {
@@ -226,9 +247,9 @@ int main(int argc, const char** argv) {
   llvm::outs() << "Speed-ups over gcc on " << options->cores
                << " cores. toroid runs as one rank with threads, and as ranks of one thread.\n\n"
                << "| program               | gcc (s) | Polly | Pluto | recorded | threads |   "
-                  "ranks | threads / peer | ranks / peer |\n"
+                  "ranks | threads / peer | ranks / peer | busiest | build (s) |\n"
                << "| --------------------- | ------: | ----: | ----: | -------: | ------: | "
-                  "------: | -------------: | -----------: |\n";
+                  "------: | -------------: | -----------: | ------: | --------: |\n";
   llvm::outs().flush();
   try {
     std::array<double, 2> means{1, 1};
@@ -242,7 +263,7 @@ int main(int argc, const char** argv) {
     }
     llvm::outs() << llvm::formatv(
         "| geometric mean        |         |       |       |          |         |         | "
-        "{0,14:F2} | {1,12:F2} |\n",
+        "{0,14:F2} | {1,12:F2} |         |           |\n",
         means[0], means[1]);
     return 0;
   } catch (const std::exception& problem) {

@@ -17,13 +17,15 @@ struct RankCounters {
   double bytes = 0;
   double entry_bytes = 0;
   double exit_bytes = 0;
+  double compute_seconds = 0;
 };
 
 bool fromJSON(const json::Value& value, RankCounters& rank, json::Path path) {
   json::ObjectMapper fields(value, path);
   return fields && fields.map("messages_sent", rank.messages) &&
          fields.map("bytes_sent", rank.bytes) && fields.map("entry_bytes", rank.entry_bytes) &&
-         fields.map("exit_bytes", rank.exit_bytes);
+         fields.map("exit_bytes", rank.exit_bytes) &&
+         fields.mapOptional("compute_seconds", rank.compute_seconds);
 }
 
 struct Entry : MeasuredRegion {};
@@ -45,6 +47,8 @@ bool fromJSON(const json::Value& value, Entry& region, json::Path path) {
     region.bytes += rank.bytes;
     region.entry_bytes += rank.entry_bytes;
     region.exit_bytes += rank.exit_bytes;
+    region.compute_seconds += rank.compute_seconds;
+    region.most_compute_seconds = std::max(region.most_compute_seconds, rank.compute_seconds);
   }
   return true;
 }

@@ -22,6 +22,9 @@ struct MeasuredRegion {
   double bytes = 0;
   double entry_bytes = 0;
   double exit_bytes = 0;
+  double compute_seconds = 0;
+  /// Of the rank that computed longest.
+  double most_compute_seconds = 0;
 };
 
 /// Throws std::exception, with a message for the user.

@@ -10,6 +10,7 @@ class Analysed {
   explicit Analysed(const std::string& path, std::size_t region = 0);
 
   [[nodiscard]] const Mapping& mapping(const std::string& strategy) const;
+  [[nodiscard]] const std::vector<Mapping>& mappings() const { return candidates_.mappings; }
   [[nodiscard]] isl::ctx context() const { return context_.get(); }
 
   /// The coordinates of each statement of a phase, such as "(i, 1)".

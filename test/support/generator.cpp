@@ -1,5 +1,7 @@
 #include "support/generator.h"
 
+#include <cstdlib>
+#include <numeric>
 #include <random>
 #include <vector>
 
@@ -212,6 +214,16 @@ class Generator {
 };
 
 }  // namespace
+
+std::vector<unsigned> long_run_seeds() {
+  const auto setting = [](const char* name, unsigned otherwise) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? static_cast<unsigned>(std::stoul(value)) : otherwise;
+  };
+  std::vector<unsigned> seeds(setting("SEEDS", 100));
+  std::iota(seeds.begin(), seeds.end(), setting("FIRST_SEED", 1000));
+  return seeds;
+}
 
 std::string random_program(unsigned seed, int regions) { return Generator(seed).program(regions); }
 
