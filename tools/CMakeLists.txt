@@ -60,3 +60,7 @@ add_custom_command(OUTPUT ${manual}
   DEPENDS toroid ${manual_script} ${PROJECT_SOURCE_DIR}/docs/toroid.1.in ${PROJECT_SOURCE_DIR}/docs/usage.md
   VERBATIM)
 add_custom_target(toroid_manual ALL DEPENDS ${manual})
+
+# tools/simulate.sh builds this with SMPI. The target gives clang-tidy its flags.
+add_library(toroid_simulation OBJECT EXCLUDE_FROM_ALL simulation.cpp)
+target_link_libraries(toroid_simulation PRIVATE toroid_plan toroid_runtime)

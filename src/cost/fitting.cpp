@@ -79,8 +79,9 @@ class Fitter {
     // Later phases choose first, and with that choose for the phases that feed them.
     std::map<int, std::size_t> chosen;
     int redistributions = 0;
-    for (auto entry = options_.rbegin(); entry != options_.rend(); ++entry) {
-      const auto& [phase, options] = *entry;
+    for (int phase = static_cast<int>(plan_->phases.size()) - 1; phase >= 0; --phase) {
+      if (!options_.contains(phase)) continue;
+      const std::vector<Option>& options = options_.at(phase);
       const auto [choice, is_free] = chosen.try_emplace(
           phase, std::ranges::min_element(options, std::less{}, &Option::cost) - options.begin());
       const Option& option = options[choice->second];

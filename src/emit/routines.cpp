@@ -1,6 +1,7 @@
 #include "emit/routines.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>
 
 #include "emit/arrays.h"

@@ -1,6 +1,7 @@
 #include "mapping/chains.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <span>
 

@@ -25,7 +25,7 @@ using Classes = llvm::EquivalenceClasses<Index>;
 /// others.
 std::optional<isl::set> own_range(const isl::set& domain, int level) {
   const isl::map counter = poly::variable(domain, level).as_map();
-  const isl::set range = domain.apply(counter).coalesce();
+  isl::set range = domain.apply(counter).coalesce();
   const isl::set others = isl::manage(isl_set_eliminate(domain.copy(), isl_dim_set, level, 1));
   if (isl_set_n_basic_set(range.get()) != 1 || range.involves_locals() ||
       !others.intersect(range.apply(counter.reverse())).is_equal(domain))

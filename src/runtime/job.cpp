@@ -37,17 +37,17 @@ bool program_starts_mpi() {
     if (entry->d_tag == DT_STRTAB) names = reinterpret_cast<const char*>(entry->d_un.d_ptr);
     if (entry->d_tag == DT_STRSZ) bytes = entry->d_un.d_val;
   }
-  using namespace std::string_view_literals;
-  return std::ranges::any_of(
-      std::array{"MPI_Init\0"sv, "MPI_Init_thread\0"sv}, [&](std::string_view name) {
-        // A profiler that is linked in defines it instead.
-        Dl_info symbol{};
-        link_map* owner = nullptr;
-        return std::string_view(names, bytes).find(name) != std::string_view::npos &&
-               dladdr1(dlsym(RTLD_DEFAULT, name.data()), &symbol, reinterpret_cast<void**>(&owner),
-                       RTLD_DL_LINKMAP) != 0 &&
-               owner != program;
-      });
+
+  return std::ranges::any_of(std::array{"MPI_Init", "MPI_Init_thread"}, [&](const char* name) {
+    // A profiler that is linked in defines it instead.
+    Dl_info symbol{};
+    link_map* owner = nullptr;
+    return std::string_view(names, bytes).find(std::string(name) + '\0') !=
+               std::string_view::npos &&
+           dladdr1(dlsym(RTLD_DEFAULT, name), &symbol, reinterpret_cast<void**>(&owner),
+                   RTLD_DL_LINKMAP) != 0 &&
+           owner != program;
+  });
 }
 
 std::size_t module_key(const char* path) {

@@ -26,6 +26,8 @@ int reporting(const Action& action) {
     return TOROID_ERROR;
   } catch (const std::bad_alloc&) {
     fail("a rank is out of memory");
+  } catch (const std::exception& problem) {
+    fail(problem.what());
   }
 }
 
