@@ -243,7 +243,7 @@ Node folding(const Scop& scop, Statement& fold, const Statement& statement, cons
   const Access& total = statement.accesses[update.target->id];
   const bool exists = total.is_certain || levels.empty();
   const ExprPtr old = add_load(scop, fold, total.variable, levels, false, exists);
-  const Node joining = assignment(
+  Node joining = assignment(
       statement.location, add_load(scop, fold, total.variable, levels, true, exists),
       split.reduction ? reduce_with(statement, update, *split.reduction, old, part) : update.value);
   if (split.reduction && exists) return joining;

@@ -89,6 +89,7 @@ class Privatiser {
       return readers.intersect_params(not_negative(names)).is_empty();
     };
     std::vector<std::string> names;
+    names.reserve(scop_->parameters.size());
     for (const Parameter& parameter : scop_->parameters) names.push_back(parameter.name);
     if (readers.is_empty() || !suffice(names)) return false;
     for (const Parameter& parameter : scop_->parameters) {

@@ -126,8 +126,9 @@ class ScopeFinder {
                  return walker_->region_of(*item.stmt) == nullptr &&
                         llvm::isa<clang::DeclStmt>(item.stmt);
                })}};
-    std::vector<const Site*> sites;
     for (const Item& item : run) found.walk.add(item.walk);
+    std::vector<const Site*> sites;
+    sites.reserve(found.walk.regions.size());
     for (const Candidate* region : found.walk.regions) sites.push_back(&region->site);
     // No jump may pass the declaration that opens the scope.
     const bool can_open = run.back().span->text == run.front().span->text &&

@@ -10,9 +10,9 @@ bool is_open(const PragmaLog& log) {
 /// The expressions of "discard(a, b.get())"; nothing if `text` is neither that nor empty.
 std::optional<std::vector<std::string>> parse_discards(llvm::StringRef text) {
   if (text.empty()) return std::vector<std::string>{};
-  if (!text.consume_front("discard") || !(text = text.ltrim()).consume_front("(") ||
-      !text.consume_back(")"))
-    return {};
+  if (!text.consume_front("discard")) return {};
+  text = text.ltrim();
+  if (!text.consume_front("(") || !text.consume_back(")")) return {};
   std::vector<std::string> expressions(1);
   int depth = 0;
   for (const char letter : text) {

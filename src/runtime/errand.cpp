@@ -40,7 +40,7 @@ template <typename Copy, typename Value>
 void transcribe(const Copy& copy, Value& value) {
   const auto each = [&](auto&... parts) { (transcribe(copy, parts), ...); };
   if constexpr (std::is_trivially_copyable_v<Value>) {
-    copy(&value, sizeof value);
+    copy(static_cast<void*>(&value), sizeof value);
   } else if constexpr (std::is_same_v<Value, Move>) {
     each(value.kind, value.from, value.to, value.bytes);
   } else if constexpr (std::is_same_v<Value, Chore>) {
