@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "emit/code.h"
+#include "emit/blocks.h"
 #include "emit/expression.h"
 #include "emit/invariants.h"
 
@@ -16,7 +16,8 @@ class InspectorPrinter {
 
   std::string run(const std::string& gate) {
     Code loops;
-    print_block(loops, inspector_->program.body);
+    print_nodes(loops, inspector_->program.body,
+                [&](const ExprPtr& expr) { return print_expression(expr, speller_); });
     Code code;
     const auto for_each_result = [&](llvm::StringRef text) {
       for (const auto& [least, greatest] : inspector_->results)
@@ -73,29 +74,6 @@ class InspectorPrinter {
       return node.text == result.least->text || node.text == result.greatest->text;
     });
     return node.op == Op::Outside && !is_result ? local("size", "const long", node.text) : "";
-  }
-
-  void print_block(Code& code, const Block& block) {
-    const auto print = [&](const ExprPtr& expr) { return print_expression(expr, speller_); };
-    for (const Node& node : block) {
-      if (node.kind == Node::Kind::Assign) {
-        const std::string target = print(node.target);
-        code.add(target + " = " + print(node.value) + ";");
-        continue;
-      }
-      if (node.kind == Node::Kind::If)
-        code.add("if (" + print(node.condition) + ") {");
-      else
-        code.add("for ($counter = $first; $condition; $counter += $step) {",
-                 {{"counter", print(node.target)},
-                  {"first", print(node.value)},
-                  {"condition", print(node.condition)},
-                  {"step", std::to_string(node.step)}});
-      print_block(code, node.body);
-      if (!node.otherwise.empty()) code.add("} else {");
-      print_block(code, node.otherwise);
-      code.add("}");
-    }
   }
 
   const Inspector* inspector_;
