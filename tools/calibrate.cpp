@@ -190,19 +190,24 @@ double cache_bytes(const World& /*world*/) {
   return static_cast<double>(fits);
 }
 
+// A whole kernel reaches only a share of its innermost loop's speed: a tile has edges and rows that
+// are not yet in the cache, and a product packs its operands. The shares fit the workloads.
+constexpr double kVectorShare = 0.6;
+constexpr double kTileShare = 0.75;
+
 double scalar_speed(const World& /*world*/) {
   return kRecurrenceOperations * element_rate(run_recurrence, kInCache);
 }
 
 double vector_speed(const World& /*world*/) {
-  return kStencilOperations * element_rate(run_stencil, kInCache);
+  return kVectorShare * kStencilOperations * element_rate(run_stencil, kInCache);
 }
 
 double tile_speed(const World& /*world*/) {
   constexpr long kTerms = 192;
   const std::vector<double> panels(kTerms * (kTileRows + kTileColumns), 1.0);
   std::vector<double> tile(kTileRows * kTileColumns);
-  return kProductOperations * kTerms * kTileRows * kTileColumns /
+  return kTileShare * kProductOperations * kTerms * kTileRows * kTileColumns /
          seconds_of(10'000, [&] { run_product(tile.data(), panels.data(), kTerms); }, meet);
 }
 

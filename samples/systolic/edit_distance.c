@@ -17,7 +17,7 @@ int main(int argc, char **argv) {
   int (*D)[m + 1] = malloc(sizeof(int[n + 1][m + 1]));
 
 #pragma scop
-  for (int j = 0; j <= m; j++) D[0][j] = j * insertion;
+  for (int k = 0; k <= m; k++) D[0][k] = k * insertion;
   for (int i = 1; i <= n; i++) {
     D[i][0] = i * deletion;
     for (int j = 1; j <= m; j++)

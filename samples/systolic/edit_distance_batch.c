@@ -23,7 +23,7 @@ int main(int argc, char **argv) {
 
 #pragma scop
   for (int p = 0; p < pairs; p++) {
-    for (int j = 0; j <= m; j++) D[p][0][j] = j * INSERTION;
+    for (int k = 0; k <= m; k++) D[p][0][k] = k * INSERTION;
     for (int i = 1; i <= n; i++) {
       D[p][i][0] = i * DELETION;
       for (int j = 1; j <= m; j++)

@@ -19,10 +19,20 @@ bool is_box(const Piece& piece, const Box& box) {
   });
 }
 
+/// `first` is the first symbol of a block.
+double repeats_of(const Piece& piece, int first, const Thinning& thinning) {
+  double repeats = 1;
+  for (int axis = 0; axis < std::ssize(thinning); ++axis)
+    if (thinning[axis] != 1 && is_bounded_by(piece, first + 2 * axis, first + 2 * axis + 2))
+      repeats *= thinning[axis];
+  return repeats;
+}
+
 /// The points in any of `boxes`, counting the sides from `side` up to `end`. It sweeps along one
 /// side, and measures each stretch over which the same boxes are open.
 double union_volume(std::vector<const Box*> boxes, int side, int end) {
   if (boxes.empty() || side == end) return boxes.empty() ? 0 : 1;
+  if (boxes.size() == 1 && side == 0) return boxes.front()->volume(end);
   const auto start = [&](const Box* box) { return box->sides[side].lo; };
   std::ranges::sort(boxes, {}, start);
   double volume = 0;
@@ -41,11 +51,19 @@ double union_volume(std::vector<const Box*> boxes, int side, int end) {
 
 }  // namespace
 
-void Cargo::add(const Elements& elements, const Symbols& symbols) {
+void Cargo::add(const Elements& elements, const Symbols& symbols, const Thinning& from,
+                const Thinning& to) {
   const Box around = bounding_box(elements.piece, symbols);
-  ++effort_;
+  const double blocks = product_of(from) * product_of(to);
+  effort_ += blocks;
   if (around.empty) return;
-  Part& part = parts_[elements.array];
+  Part& part = parts_[{elements.array, repeats_of(elements.piece, Symbols::kBlock, from) *
+                                           repeats_of(elements.piece, Symbols::kToBlock, to)}];
+  if (blocks != 1) {
+    Symbols everywhere = symbols;
+    for (const int block : {Symbols::kBlock, Symbols::kToBlock}) everywhere.set_block(block, {});
+    part.limit = hull(part.limit, bounding_box(elements.piece, everywhere));
+  }
   const auto take = [&](const Box& box) {
     part.boxes.push_back(box);
     part.hull = hull(part.hull, box);
@@ -55,7 +73,7 @@ void Cargo::add(const Elements& elements, const Symbols& symbols) {
     take(around);
     return;
   }
-  effort_ += around.volume(last + (elements.piece.hidden > 0 ? 1 : 0));
+  effort_ += blocks * around.volume(last + (elements.piece.hidden > 0 ? 1 : 0));
   if (!is_exact_) {
     part.volume += estimate_volume(elements.piece, symbols);
     part.hull = hull(part.hull, around);
@@ -70,32 +88,41 @@ void Cargo::add(const Elements& elements, const Symbols& symbols) {
 }
 
 void Cargo::add(const Cargo& other) {
-  for (const auto& [array, more] : other.parts_) {
-    Part& part = parts_[array];
+  for (const auto& [key, more] : other.parts_) {
+    Part& part = parts_[key];
     part.boxes.insert(part.boxes.end(), more.boxes.begin(), more.boxes.end());
     part.volume += more.volume;
     part.hull = hull(part.hull, more.hull);
+    part.limit = hull(part.limit, more.limit);
   }
 }
 
 double Cargo::bytes() const {
-  double sum = 0;
-  for (const auto& [position, part] : parts_) {
-    const Array& array = plan_->arrays[position];
+  // Samples of different thinning cannot be united. They tend to overlap, so the largest counts.
+  std::map<int, double> volumes;
+  for (const auto& [key, part] : parts_) {
+    const auto& [array, repeats] = key;
+    const int rank = plan_->arrays[array].rank();
     std::vector<const Box*> boxes;
     boxes.reserve(part.boxes.size());
     for (const Box& box : part.boxes) boxes.push_back(&box);
-    sum += static_cast<double>(array.bytes) *
-           std::min(union_volume(boxes, 0, array.rank()) + part.volume,
-                    part.hull.volume(array.rank()));
+    double volume = std::min(union_volume(boxes, 0, rank) + part.volume, part.hull.volume(rank));
+    if (repeats != 1) volume = std::min(repeats * volume, part.limit.volume(rank));
+    volumes[array] = std::max(volumes[array], volume);
   }
+  double sum = 0;
+  for (const auto& [array, volume] : volumes)
+    sum += volume * static_cast<double>(plan_->arrays[array].bytes);
   return sum;
 }
 
 std::map<int, Box> Cargo::sections() const {
   std::map<int, Box> boxes;
-  for (const auto& [array, part] : parts_)
-    if (!part.hull.empty) boxes.emplace(array, part.hull);
+  for (const auto& [key, part] : parts_) {
+    if (part.hull.empty) continue;
+    Box& all = boxes.try_emplace(key.first, kNoBox).first->second;
+    all = hull(all, part.hull);
+  }
   return boxes;
 }
 

@@ -6,13 +6,24 @@
 
 namespace toroid::cost {
 
+/// Along each axis, how many of a rank's blocks one block of a sample stands for.
+using Thinning = std::array<double, 3>;
+inline constexpr Thinning kNoThinning{1, 1, 1};
+
+inline double product_of(const Thinning& thinning) {
+  return thinning[0] * thinning[1] * thinning[2];
+}
+
 /// The elements of a message, gathered from sets that may overlap. Each counts once.
 class Cargo {
  public:
   /// Without `is_exact`, a set that is no box is measured from a few samples.
   Cargo(const plan::Plan& plan, bool is_exact) : plan_(&plan), is_exact_(is_exact) {}
 
-  void add(const plan::Elements& elements, const plan::Symbols& symbols);
+  /// The blocks in `symbols` may be from samples. The set then counts more often, along each axis
+  /// with which it changes.
+  void add(const plan::Elements& elements, const plan::Symbols& symbols,
+           const Thinning& from = kNoThinning, const Thinning& to = kNoThinning);
   void add(const Cargo& other);
 
   [[nodiscard]] double bytes() const;
@@ -27,11 +38,14 @@ class Cargo {
     /// Of the sets that were only sampled.
     double volume = 0;
     plan::Box hull = plan::kNoBox;
+    /// Around what all blocks would give, where they are thinned.
+    plan::Box limit = plan::kNoBox;
   };
 
   const plan::Plan* plan_;
   bool is_exact_;
-  std::map<int, Part> parts_;
+  /// By array, and by how often they count.
+  std::map<std::pair<int, double>, Part> parts_;
   double effort_ = 0;
 };
 

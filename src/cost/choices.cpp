@@ -89,6 +89,34 @@ void keep_fullest(std::vector<Grid>& grids) {
   std::erase_if(grids, [&](const Grid& grid) { return wide_sides(grid) < most; });
 }
 
+/// Where the estimates nearly tie, the first grid wins, and the squarest sends least.
+void put_squarest_first(std::vector<Grid>& grids) {
+  std::ranges::stable_sort(grids, {},
+                           [](const Grid& grid) { return grid.rows + grid.columns + grid.layers; });
+}
+
+/// Tries each of a few grids. Of many, it starts at the squarest and goes on to the neighbours of
+/// the best so far, which `weigh` returns, for as long as that changes.
+void search(std::vector<Grid> grids, const std::function<Grid(Grid)>& weigh) {
+  constexpr std::size_t kFew = 16;
+  constexpr std::size_t kNeighbours = 5;
+  if (grids.size() <= kFew) {
+    std::ranges::for_each(grids, weigh);
+    return;
+  }
+  for (Grid best, centre{0}; best != centre && !grids.empty();) {
+    centre = best;
+    std::ranges::stable_sort(grids, std::greater{}, [&](const Grid& grid) {
+      double distance = 0;
+      for (int dimension = 0; dimension < kGridDimensions; ++dimension)
+        distance += std::pow(std::log2(1.0 * grid.side(dimension) / centre.side(dimension)), 2);
+      return distance;
+    });
+    for (std::size_t tried = 0; tried < kNeighbours && !grids.empty(); ++tried, grids.pop_back())
+      best = weigh(grids.back());
+  }
+}
+
 /// Blocks of about a tile, or 0 if the axes are too short for several rounds.
 long cyclic_block(const Folding& folding) {
   long tile = 2 * kSmallestBlock;
@@ -131,12 +159,14 @@ class Chooser {
       std::vector<Grid> grids = grids_of(freedom, ranks, wishes_->grid);
       if (grids.empty()) grids.emplace_back();
       if (plan.keeps_folds) keep_fullest(grids);
-      for (const Grid grid : grids) {
+      if (plan.keeps_folds || freedom.turns) put_squarest_first(grids);
+      search(grids, [&](Grid grid) {
         const long wished = freedom.turns ? 0 : wishes_->cyclic.value_or(0);
         const long block = weigh(together, plan, position, {grid, wished});
         if (block > 0 && !freedom.turns && !wishes_->cyclic && !plan.keeps_folds)
           weigh(together, plan, position, {grid, block});
-      }
+        return together->shape.grid;
+      });
       if (policy == Policy::Always || wishes_->grid ||
           (together && together->estimate.seconds() == before))
         break;

@@ -6,8 +6,8 @@
 #include <map>
 #include <numeric>
 
+#include "cost/samples.h"
 #include "cost/traffic.h"
-#include "plan/deliveries.h"
 #include "plan/tasks.h"
 
 namespace toroid::cost {
@@ -19,29 +19,11 @@ using namespace plan;
 constexpr double kPhaseSeconds = 2e-7;
 /// Uneven work is compared between ranks in this many spans of time.
 constexpr long kSpans = 4;
-/// Of more blocks or partners than this, some stand for the others.
-constexpr std::size_t kSamples = 8;
-
-/// Adds up the bytes of sets that may overlap, as the five shifts of a stencil do.
-class Tally {
- public:
-  void add(const Elements& elements, const Symbols& symbols) {
-    auto& [volume, box] = arrays_.try_emplace(elements.array, 0.0, kNoBox).first->second;
-    volume += estimate_volume(elements.piece, symbols);
-    box = hull(box, bounding_box(elements.piece, symbols));
-  }
-
-  [[nodiscard]] double bytes(const Plan& plan) const {
-    double sum = 0;
-    for (const auto& [array, total] : arrays_)
-      sum += std::min(total.first, total.second.volume(plan.arrays[array].rank())) *
-             static_cast<double>(plan.arrays[array].bytes);
-    return sum;
-  }
-
- private:
-  std::map<int, std::pair<double, Box>> arrays_;
-};
+/// The cost of finding out what one block has for another.
+constexpr double kPairSeconds = 2e-7;
+/// Of more blocks or senders than this, some stand for the others.
+constexpr long kSomeBlocks = 16;
+constexpr long kSomeSenders = 3;
 
 class Estimator {
  public:
@@ -52,10 +34,7 @@ class Estimator {
         folding_(&folding),
         ranks_(folding.grid().size()),
         threads_(ranks_ == 1 ? machine.threads_alone : machine.threads),
-        samples_(sample_ranks(folding.grid())) {
-    for (int phase = 0; phase < std::ssize(plan_->phases); ++phase)
-      for (const int rank : samples_) blocks_[{phase, rank}] = folding.blocks(phase, rank);
-  }
+        samples_(sample_ranks(folding.grid())) {}
 
   Estimate run() {
     Estimate total;
@@ -71,8 +50,7 @@ class Estimator {
       if (own.stepped) total.exchange_seconds += pipeline_seconds(phase, seconds);
       if (!own.turns.empty()) total.exchange_seconds += runs_of(phase) * turning_seconds(phase);
     }
-    if (ranks_ > 1)
-      total.entry_exit_seconds = machine_->wake_seconds + (ranks_ - 1) * border_seconds();
+    if (ranks_ > 1) total.entry_exit_seconds = machine_->wake_seconds + border_seconds();
     total.buffer_bytes = piece_bytes_;
     if (block_bytes(&Phase::holds, 0, true) > machine_->temporary_bytes ||
         (ranks_ > 1 && std::max(held, block_bytes(&Phase::holds, 0, false)) + piece_bytes_ >
@@ -82,8 +60,10 @@ class Estimator {
   }
 
  private:
-  [[nodiscard]] const std::vector<Box>& blocks(int phase, int rank) const {
-    return blocks_.at({phase, rank});
+  const BlockSample& blocks(int phase, int rank) {
+    const auto [entry, is_new] = blocks_.try_emplace({phase, rank});
+    if (is_new) entry->second = sample_blocks(*folding_, phase, rank, kSomeBlocks);
+    return entry->second;
   }
 
   /// A home sends whenever its phase runs.
@@ -96,25 +76,24 @@ class Estimator {
 
   /// The bytes of one kind of set, over all phases, for one rank.
   double block_bytes(std::vector<Elements> Phase::* kind, int rank, bool temporary_only) {
-    Tally tally;
+    Cargo cargo(*plan_, false);
     for (int phase = 0; phase < std::ssize(plan_->phases); ++phase)
-      for (const Box& block : blocks(phase, rank)) {
+      for (const Box& block : blocks(phase, rank).blocks) {
         symbols_.set_block(Symbols::kBlock, block);
         for (const Elements& elements : plan_->phases[phase].*kind)
           if (!temporary_only || plan_->arrays[elements.array].temporary)
-            tally.add(elements, symbols_);
+            cargo.add(elements, symbols_, blocks(phase, rank).thinning);
       }
-    return tally.bytes(*plan_);
+    return cargo.bytes();
   }
 
   /// Rank 0 serves the others one after another.
   double border_seconds() {
     double bytes = 0;
-    for (const int rank : samples_)
+    for (const auto& [rank, share] : pick_ranks(folding_->grid(), kSomeSenders))
       for (const auto kind : {&Phase::entry, &Phase::exit})
-        if (rank != 0)
-          bytes += block_bytes(kind, rank, false) / static_cast<double>(samples_.size() - 1);
-    return 2 * machine_->message_seconds + bytes / machine_->border_bytes_per_second;
+        if (rank != 0) bytes += share * block_bytes(kind, static_cast<int>(rank), false);
+    return 2 * (ranks_ - 1) * machine_->message_seconds + bytes / machine_->border_bytes_per_second;
   }
 
   [[nodiscard]] double transfer_seconds(double bytes) const {
@@ -141,13 +120,11 @@ class Estimator {
         standard.scalar_operations_per_second / machine_->scalar_operations_per_second,
         standard.vector_operations_per_second / machine_->vector_operations_per_second,
         standard.tile_operations_per_second / machine_->tile_operations_per_second};
-    const std::vector<Box>& own = blocks(position, rank);
-    const std::size_t count = std::min(own.size(), 2 * kSamples);
+    const BlockSample& own = blocks(position, rank);
     double seconds = 0;
-    for (std::size_t at = 0; at < count; ++at) {
-      const Load load = measure(plan_->phases[position], symbols_,
-                                intersection(own[(2 * at + 1) * own.size() / (2 * count)], span));
-      seconds += static_cast<double>(own.size()) / static_cast<double>(count) *
+    for (const Box& block : own.blocks) {
+      const Load load = measure(plan_->phases[position], symbols_, intersection(block, span));
+      seconds += product_of(own.thinning) *
                  std::max(std::inner_product(slowness.begin(), slowness.end(),
                                              load.seconds_by_pace.begin(), 0.0),
                           fits_cache ? 0 : load.bytes / machine_->memory_bytes_per_second);
@@ -156,10 +133,10 @@ class Estimator {
   }
 
   /// Ranks wait for each other in each run or step, so equal totals are not enough.
-  [[nodiscard]] std::vector<Box> spans_of(int position) const {
+  std::vector<Box> spans_of(int position) {
     const Phase& phase = plan_->phases[position];
     const bool repeats = std::ranges::any_of(phase.times, &Piece::dimensions);
-    const bool in_rounds = phase.stepped && blocks(position, 0).size() > 1;
+    const bool in_rounds = phase.stepped && blocks(position, 0).count() > 1;
     if ((!folding_->is_uneven() && folding_->shape().cyclic == 0) || in_rounds ||
         (!repeats && !phase.stepped))
       return {Box{}};
@@ -183,8 +160,7 @@ class Estimator {
     if (!phase.turns.empty())
       for (const Placement::Rule& rule : folding_->placement(position).rules)
         slowest /= static_cast<double>(rule.copies);
-    const double runs = runs_of(position) *
-                        static_cast<double>(std::max<std::size_t>(1, blocks(position, 0).size()));
+    const double runs = runs_of(position) * std::max(1.0, blocks(position, 0).count());
     if (phase.kind == Phase::Kind::Serial) return slowest + runs * kPhaseSeconds;
     const double threads = std::clamp(useful_threads(position), 1.0, static_cast<double>(threads_));
     const double crowding = std::max(1.0, machine_->crowding * ranks_ / machine_->ranks);
@@ -195,7 +171,7 @@ class Estimator {
   /// Threads share a parallel block by points, and a pipeline's by the tiles of a wavefront.
   double useful_threads(int position) {
     const Phase& phase = plan_->phases[position];
-    const std::vector<Box>& own = blocks(position, ranks_ / 2);
+    const std::vector<Box>& own = blocks(position, ranks_ / 2).blocks;
     const Box extent =
         bounding_box(phase.extent, symbols_, own.empty() ? kNoBox : own[own.size() / 2]);
     if (phase.kind != Phase::Kind::Pipeline) return extent.volume(phase.axes());
@@ -208,19 +184,31 @@ class Estimator {
     return extent.empty ? 1 : rows * columns / (rows + columns - 1);
   }
 
-  double message_seconds(int phase, const std::vector<Elements>& list, const Box& step) {
-    double slowest = 0;
-    for (const int rank : list.empty() ? std::vector<int>{} : samples_) {
-      const Sample sample = sample_outgoing(*folding_, phase, list, symbols_, rank, step, kSamples);
-      if (sample.deliveries.empty()) continue;
-      Tally tally;
-      for (const Delivery& delivery :
-           std::next(sample.deliveries.begin(), std::ssize(sample.deliveries) / 2)->second) {
-        delivery.aim(symbols_);
-        tally.add(*delivery.elements, symbols_);
-      }
-      slowest = std::max(slowest, sample.partners * transfer_seconds(tally.bytes(*plan_)));
+  /// Of the rank that has most to send.
+  double message_seconds(int phase, const std::vector<Elements>& list,
+                         const std::optional<Box>& step) {
+    struct Sender {
+      double seconds = 0;
+      double shared_seconds = 0;
+      double listeners = 0;
+    };
+    std::map<int, Sender> senders;
+    double received = 0;
+    for (const Transfer& transfer :
+         sample_transfers(*folding_, phase, list, symbols_, kSomeSenders, step)) {
+      Sender& sender = senders[transfer.from];
+      const double seconds = transfer.messages * (transfer_seconds(transfer.cargo.bytes()) +
+                                                  (transfer.pairs - 1) * kPairSeconds);
+      (transfer.is_shared ? sender.shared_seconds : sender.seconds) += seconds;
+      sender.listeners += transfer.is_shared ? transfer.messages : 0;
+      received += transfer.senders * seconds / ranks_;
     }
+    // Collectives go along a tree, but each rank still has to take in its share.
+    double slowest = received;
+    for (const auto& [rank, sender] : senders)
+      slowest = std::max(slowest, sender.seconds + sender.shared_seconds *
+                                                       std::ceil(std::log2(1 + sender.listeners)) /
+                                                       std::max(1.0, sender.listeners));
     return slowest;
   }
 
@@ -234,7 +222,7 @@ class Estimator {
     Box step;
     step.sides[axis] = even_part(extent.sides[axis], steps / 2, steps);
     const Grid grid = folding_->grid();
-    const auto rounds = static_cast<double>(std::max<std::size_t>(1, blocks(position, 0).size()));
+    const auto rounds = std::max(1.0, blocks(position, 0).count());
     const auto count = static_cast<double>(steps);
     return runs_of(position) * count *
                (message_seconds(position, phase.streams, step) + rounds * machine_->fork_seconds) +
@@ -250,18 +238,20 @@ class Estimator {
     double seconds = steps * machine_->fork_seconds;
     double held = 0;
     for (std::size_t at = 0; at < phase.operands.size(); ++at) {
-      Tally tally;
+      Cargo cargo(*plan_, false);
       for (const Elements& elements : phase.pieces)
-        if (elements.array == phase.operands[at].array) tally.add(elements, symbols_);
-      const double bytes = tally.bytes(*plan_);
+        if (elements.array == phase.operands[at].array) cargo.add(elements, symbols_);
+      const double bytes = cargo.bytes();
       const Route& route = turning.turn().routes[at];
       const auto delay = static_cast<double>(turning.delay(route));
-      // Collectives go along a tree.
+      // Collectives go along a tree. The ranks of a line in the first layer feed all the others.
+      const double lifts = route.kind == Route::Kind::Broadcast
+                               ? std::ceil((grid.layers - 1.0) / grid.side(route.dimension()))
+                               : 0;
       double hops = delay == steps ? 0 : steps - (phase.operands[at].is_result ? 0 : delay);
       if (route.kind == Route::Kind::Reduce) hops = std::ceil(std::log2(grid.layers));
       if (route.kind == Route::Kind::Broadcast)
-        hops = steps *
-               (std::ceil(std::log2(grid.side(route.dimension()))) + (grid.layers > 1 ? 1 : 0));
+        hops = steps * (std::ceil(std::log2(grid.side(route.dimension()))) + lifts);
       if (hops == 0) continue;
       // A buffer's pages are new when it is first filled.
       const double buffers = bytes * (route.kind == Route::Kind::Shift ? 2 : 1);
@@ -280,7 +270,7 @@ class Estimator {
   int threads_;
   std::vector<int> samples_;
   /// By phase and sample rank.
-  std::map<std::pair<int, int>, std::vector<Box>> blocks_;
+  std::map<std::pair<int, int>, BlockSample> blocks_;
   double piece_bytes_ = 0;
 };
 

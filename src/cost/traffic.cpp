@@ -1,8 +1,10 @@
 #include "cost/traffic.h"
 
 #include <cmath>
+#include <set>
 #include <utility>
 
+#include "cost/samples.h"
 #include "plan/shared_line.h"
 #include "plan/tasks.h"
 
@@ -17,38 +19,32 @@ constexpr Sampling kSome{.times = 16, .steps = 4, .ranks = 8};
 /// The effort of looking for one rank's partners.
 constexpr double kSearchEffort = 4;
 
-/// A value, and the number of values that it stands for.
-using Pick = std::pair<long, double>;
+/// Of one rank and phase.
+constexpr long kSomeBlocks = 16;
 
-/// Up to `most` values, each from its own stretch of `range`. Their places in the stretches follow
-/// the golden ratio, so that they do not fall into step with a grid or a cyclic layout.
-std::vector<Pick> pick(Range range, long most, bool from_start = false) {
-  constexpr double kGolden = 0.6180339887;
-  const long count = std::min(range.size(), most);
-  if (from_start) range.hi = range.lo + count - 1;
-  std::vector<Pick> picks;
-  for (long at = 0; at < count; ++at) {
-    const Range stretch = even_part(range, at, count);
-    const auto length = static_cast<double>(stretch.size());
-    const double share = std::fmod(static_cast<double>(at + 1) * kGolden, 1);
-    picks.emplace_back(stretch.lo + static_cast<long>(share * length), length);
-  }
-  return picks;
+std::vector<Pick> pick(Range range, long most, bool from_start) {
+  if (from_start) range.hi = range.lo + std::min(range.size(), most) - 1;
+  return cost::pick(range, most);
 }
 
-void add_block(Cargo& cargo, const std::vector<Elements>& list, Symbols& symbols,
-               const Box& block) {
+void add_block(Cargo& cargo, const std::vector<Elements>& list, Symbols& symbols, const Box& block,
+               const Thinning& thinning = kNoThinning) {
   symbols.set_block(Symbols::kBlock, block);
-  for (const Elements& elements : list) cargo.add(elements, symbols);
+  for (const Elements& elements : list) cargo.add(elements, symbols, thinning);
 }
 
 /// The sets of one kind, for all blocks that `rank` has of any phase.
 Cargo cargo_of_rank(const Folding& folding, Symbols& symbols, List list, int rank, bool is_exact) {
   Cargo cargo(folding.plan(), is_exact);
-  for (int phase = 0; phase < std::ssize(folding.plan().phases); ++phase)
-    if (list != &Phase::exit || folding.placement(phase).is_first_copy(rank))
-      for (const Box& block : folding.blocks(phase, rank))
-        add_block(cargo, folding.plan().phases[phase].*list, symbols, block);
+  for (int phase = 0; phase < std::ssize(folding.plan().phases); ++phase) {
+    if ((folding.plan().phases[phase].*list).empty() ||
+        (list == &Phase::exit && !folding.placement(phase).is_first_copy(rank)))
+      continue;
+    const BlockSample own = is_exact ? BlockSample{folding.blocks(phase, rank)}
+                                     : sample_blocks(folding, phase, rank, kSomeBlocks);
+    for (const Box& block : own.blocks)
+      add_block(cargo, folding.plan().phases[phase].*list, symbols, block, own.thinning);
+  }
   return cargo;
 }
 
@@ -82,7 +78,7 @@ class Walker {
         threads_(threads),
         sampling_(sampling),
         visit_(std::move(visit)),
-        ranks_(pick({0, folding.grid().size() - 1}, sampling.ranks)) {}
+        ranks_(pick_ranks(folding.grid(), sampling.ranks)) {}
 
   Effort run() {
     if (folding_->grid().size() == 1) return {};
@@ -122,7 +118,7 @@ class Walker {
   /// `known_bytes` of the cargo have gone in another message.
   void send(Kind kind, long from, long to, const Cargo& cargo, double weight,
             double known_bytes = 0) {
-    effort_.whole += weight * (1 + cargo.effort());
+    effort_.whole += weight * (kSearchEffort + cargo.effort());
     effort_.spent += kSearchEffort;
     next_.bytes = cargo.bytes() - known_bytes;
     if (next_.bytes <= 0) return;
@@ -152,9 +148,10 @@ class Walker {
   }
 
   void walk_border(Kind kind, List list) {
-    for (const auto& [rank, weight] : pick({1, folding_->grid().size() - 1}, sampling_.ranks))
-      send(kind, kind == Kind::Entry ? 0 : rank, kind == Kind::Entry ? rank : 0,
-           cargo_of_rank(*folding_, symbols_, list, static_cast<int>(rank), is_exact()), weight);
+    for (const auto& [rank, weight] : ranks_)
+      if (rank != 0)
+        send(kind, kind == Kind::Entry ? 0 : rank, kind == Kind::Entry ? rank : 0,
+             cargo_of_rank(*folding_, symbols_, list, static_cast<int>(rank), is_exact()), weight);
   }
 
   /// A home sends whenever its phase runs.
@@ -191,25 +188,27 @@ class Walker {
   }
 
   /// The ranks that may have some of `list` to send. In a deep phase, most have nothing.
-  std::vector<Pick> senders(const std::vector<Elements>& list, const Box& step) {
+  [[nodiscard]] std::set<int> senders(const std::vector<Elements>& list, const Box& step) const {
     const Placement& placement = folding_->placement(next_.phase);
-    if (phase().kind == Phase::Kind::Home || !phase().turns.empty() ||
-        std::ranges::any_of(placement.axes, [](const auto& axis) { return axis.cuts.size() > 0; }))
-      return ranks_;
-    symbols_.set_block(Symbols::kToBlock, {});
-    const Matcher has_any = [&](const Box& block) {
-      symbols_.set_block(Symbols::kBlock, intersection(block, step));
-      return std::ranges::any_of(list, [&](const Elements& elements) {
-        return !bounding_box(elements.piece, symbols_).empty;
-      });
-    };
-    std::vector<Pick> found;
-    for (const auto& [cell, cells] : placement.sample_cells(has_any, sampling_.ranks)) {
-      const std::vector<int> owners = placement.owners(cell);
-      for (const auto& [copy, copies] : pick({0, std::ssize(owners) - 1}, sampling_.ranks))
-        found.emplace_back(owners[copy], static_cast<double>(cells) * copies);
-    }
+    std::set<int> found;
+    for (const Cell& cell : placement.find_cells(has_something_of(list, symbols_, step)))
+      for (const int owner : placement.owners(cell)) found.insert(owner);
     return found;
+  }
+
+  void send_sample(Kind kind, const std::vector<Elements>& list, const std::optional<Box>& step,
+                   double weight) {
+    // Blocks that feed only their own rank send nothing, yet they must be looked at.
+    double blocks = dealt_blocks(folding_->placement(next_.phase));
+    for (const Elements& elements : list)
+      blocks = std::max(blocks, dealt_blocks(folding_->placement(elements.to)));
+    effort_.whole += weight * (kSearchEffort * static_cast<double>(1 + list.size()) + blocks);
+    for (const Transfer& transfer :
+         sample_transfers(*folding_, next_.phase, list, symbols_, sampling_.ranks, step)) {
+      effort_.spent += kSearchEffort * static_cast<double>(list.size());
+      send(kind, transfer.from, transfer.to, transfer.cargo,
+           weight * transfer.senders * transfer.messages);
+    }
   }
 
   /// Sends what all ranks of a line read from `rank`, and returns it for each of them.
@@ -229,21 +228,19 @@ class Walker {
 
   void walk_exchange(double weight) {
     next_.step = 0;
-    effort_.whole += weight * kSearchEffort;
-    for (const auto& [sender, share] : senders(phase().sends, {})) {
-      const auto rank = static_cast<int>(sender);
-      effort_.whole += weight * share * kSearchEffort;
-      const std::map<int, Cargo> shared =
-          is_exact() ? walk_shared(rank, weight) : std::map<int, Cargo>{};
-      const Sample sample = sample_outgoing(*folding_, next_.phase, phase().sends, symbols_, rank,
-                                            {}, sampling_.ranks);
-      const double partners =
-          is_exact() ? 1 : sample.partners / static_cast<double>(sample.deliveries.size());
-      for (const auto& [partner, deliveries] : sample.deliveries) {
+    if (!is_exact()) {
+      send_sample(Kind::Exchange, phase().sends, {}, weight);
+      return;
+    }
+    for (const int rank : senders(phase().sends, {})) {
+      const std::map<int, Cargo> shared = walk_shared(rank, weight);
+      for (const auto& [partner, deliveries] :
+           outgoing(*folding_, next_.phase, phase().sends, symbols_, rank,
+                    folding_->placement(next_.phase).cells_of(rank))) {
         Cargo cargo = cargo_of(deliveries);
         const auto known = shared.find(partner);
         if (known != shared.end()) cargo.add(known->second);
-        send(Kind::Exchange, rank, partner, cargo, weight * share * partners,
+        send(Kind::Exchange, rank, partner, cargo, weight,
              known != shared.end() ? known->second.bytes() : 0);
       }
     }
@@ -253,20 +250,23 @@ class Walker {
     const Box extent = bounding_box(phase().extent, symbols_);
     const long steps = folding_->pipeline_steps(next_.phase, extent, threads_);
     const int axis = phase().stepped.value_or(0);
-    for (const auto& [step, steps_share] : steps_of(steps)) {
+    for (const auto& [step, share] : steps_of(steps)) {
       Box slice;
       slice.sides[axis] = even_part(extent.sides[axis], step, steps);
-      for (const auto& [sender, share] : senders(phase().streams, slice)) {
-        const auto rank = static_cast<int>(sender);
-        const std::vector<Cell> cells = folding_->placement(next_.phase).cells_of(rank);
-        for (const auto& [round, rounds_share] : steps_of(std::ssize(cells))) {
-          // A block starts a step after each block before it.
-          next_.step = step + cells[round][0] + cells[round][1] + cells[round][2] + round * steps;
-          const double all = weight * steps_share * share * rounds_share;
-          effort_.whole += all * kSearchEffort;
-          for (const auto& [partner, deliveries] : outgoing(*folding_, next_.phase, phase().streams,
-                                                            symbols_, rank, {cells[round]}, slice))
-            send(Kind::Step, rank, partner, cargo_of(deliveries), all);
+      if (!is_exact()) {
+        send_sample(Kind::Step, phase().streams, slice, weight * share);
+        continue;
+      }
+      for (const int rank : senders(phase().streams, slice)) {
+        long start = 0;
+        for (const Cell& cell : folding_->placement(next_.phase).cells_of(rank)) {
+          // A block starts a step after each block before it, and after the rank's last one.
+          start = std::max(start, cell[0] + cell[1] + cell[2]);
+          next_.step = start + step;
+          start += steps;
+          for (const auto& [partner, deliveries] :
+               outgoing(*folding_, next_.phase, phase().streams, symbols_, rank, {cell}, slice))
+            send(Kind::Step, rank, partner, cargo_of(deliveries), weight * share);
         }
       }
     }
@@ -380,7 +380,7 @@ double held_bytes(const Folding& folding, const Symbols& sizes) {
     return cargo.bytes();
   }
   double most = 0;
-  for (const auto& [rank, weight] : pick({0, folding.grid().size() - 1}, 2 * kSome.ranks))
+  for (const auto& [rank, weight] : pick_ranks(folding.grid(), 2 * kSome.ranks))
     most = std::max(
         most,
         cargo_of_rank(folding, symbols, &Phase::holds, static_cast<int>(rank), false).bytes());

@@ -116,6 +116,14 @@ bool has_clock(const Statement& statement, const Phase& phase) {
   return poly::graph(statement.domain, {counters.begin() + 1, counters.end()}).is_injective();
 }
 
+/// A recurrence waits for its last result. In the strips of a wavefront, about this many overlap.
+constexpr double kRowsInFlight = 3;
+
+bool runs_in_strips(const Kernel& kernel, int statement) {
+  return llvm::any_of(llvm::make_second_range(kernel.tasks),
+                      [&](const Task& task) { return task.statement == statement && task.strip; });
+}
+
 std::string matrix(const std::string& name, const poly::Matrix& rows) {
   std::vector<std::string> parts;
   for (const poly::Row& row : rows) parts.push_back(attribute("", row).substr(2));
@@ -198,7 +206,9 @@ PlanText describe_phase(const Mapping& mapping, const Phase& phase, const Kernel
       point.emplace_back(poly::variable(own.domain, level));
     // The iterations of one tick lie across the rows of their arrays, so vectors do not help.
     const Pace pace = ticks ? Pace::Scalar : kernel.paces.at(statement);
-    const InstanceCost cost = instance_cost(scop, phase, statement, pace);
+    InstanceCost cost = instance_cost(scop, phase, statement, pace);
+    if (pace == Pace::Scalar && runs_in_strips(kernel, statement))
+      cost.nanoseconds /= kRowsInFlight;
     add_set(text,
             "work" + number("picoseconds", static_cast<std::int64_t>(1000 * cost.nanoseconds)) +
                 number("bytes", static_cast<std::int64_t>(cost.bytes)) +

@@ -12,7 +12,7 @@ constexpr double kScalarOperation = 0.25;
 constexpr double kVectorOperation = 0.04;
 constexpr double kTileOperation = 0.008;
 constexpr double kDivision = 8;     // In operations.
-constexpr double kLibraryCall = 8;  // In nanoseconds, since it never vectorises.
+constexpr double kLibraryCall = 4;  // In nanoseconds, since it never vectorises.
 /// The iterations that a loop with bounds in the data is taken to have.
 constexpr double kUnknownIterations = 8;
 
@@ -49,7 +49,8 @@ InstanceCost instance_cost(const Scop& scop, const Phase& phase, int statement, 
   // An array streams if no tile uses an element twice: it moves with every loop, or the loop along
   // which it stays is outermost and not tiled.
   std::vector<int> loops = free_loops(scop, statement, phase.depth);
-  if (phase.kind == Phase::Kind::Serial && loops.size() > 2) loops.erase(loops.begin());
+  if (phase.kind == Phase::Kind::Serial && pace != Pace::RegisterTile && loops.size() > 2)
+    loops.erase(loops.begin());
   std::map<int, int> passes;
   for_each_load(own, [&](const Expr& load) {
     const Access& access = own.accesses[load.id];

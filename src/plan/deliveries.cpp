@@ -33,11 +33,12 @@ void add(Deliveries& deliveries, int partner, const Parts& parts, Delivery deliv
   }
 }
 
-Sample sends_of(const Folding& folding, int phase, const std::vector<Elements>& list,
-                Symbols& symbols, int rank, const std::vector<Cell>& cells, const Box& step,
-                std::size_t most) {
+}  // namespace
+
+Deliveries outgoing(const Folding& folding, int phase, const std::vector<Elements>& list,
+                    Symbols symbols, int rank, const std::vector<Cell>& cells, const Box& step) {
   const Placement& sources = folding.placement(phase);
-  Sample sample;
+  Deliveries deliveries;
   for (const auto& entry : by_target(list)) {
     const Placement& targets = folding.placement(entry.first);
     for (const Cell& source : cells) {
@@ -45,30 +46,14 @@ Sample sends_of(const Folding& folding, int phase, const std::vector<Elements>& 
       const Matcher reads = [&](const Box& to) {
         return has_any(entry.second, {nullptr, source, from, to}, symbols);
       };
-      for (const auto& [target, weight] : targets.sample_cells(reads, most))
-        for (const int partner : targets.owners(target)) {
-          if (partner == rank || sources.owner(source, partner) != rank) continue;
-          if (!sample.deliveries.contains(partner)) sample.partners += static_cast<double>(weight);
-          add(sample.deliveries, partner, entry.second,
-              {nullptr, source, from, targets.block(target)}, symbols);
-        }
+      for (const Cell& target : targets.find_cells(reads))
+        for (const int partner : targets.owners(target))
+          if (partner != rank && sources.owner(source, partner) == rank)
+            add(deliveries, partner, entry.second, {nullptr, source, from, targets.block(target)},
+                symbols);
     }
   }
-  sample.partners = std::min<double>(sample.partners, folding.grid().size() - 1);
-  return sample;
-}
-
-}  // namespace
-
-Deliveries outgoing(const Folding& folding, int phase, const std::vector<Elements>& list,
-                    Symbols symbols, int rank, const std::vector<Cell>& cells, const Box& step) {
-  return sends_of(folding, phase, list, symbols, rank, cells, step, SIZE_MAX).deliveries;
-}
-
-Sample sample_outgoing(const Folding& folding, int phase, const std::vector<Elements>& list,
-                       Symbols symbols, int rank, const Box& step, std::size_t most) {
-  return sends_of(folding, phase, list, symbols, rank, folding.placement(phase).cells_of(rank),
-                  step, most);
+  return deliveries;
 }
 
 Deliveries incoming(const Folding& folding, int phase, const std::vector<Elements>& list,

@@ -33,16 +33,6 @@ Deliveries outgoing(const Folding& folding, int phase, const std::vector<Element
                     Symbols symbols, int rank, const std::vector<Cell>& cells,
                     const Box& step = {});
 
-/// Some of what a rank has for others, and about how many partners it has in all.
-struct Sample {
-  Deliveries deliveries;
-  double partners = 0;
-};
-
-/// Like `outgoing` for all its cells, but follows about `most` of the blocks that each feeds.
-Sample sample_outgoing(const Folding& folding, int phase, const std::vector<Elements>& list,
-                       Symbols symbols, int rank, const Box& step, std::size_t most);
-
 /// What the blocks of other ranks in `phase` have for `rank`, likewise.
 Deliveries incoming(const Folding& folding, int phase, const std::vector<Elements>& list,
                     Symbols symbols, int rank, const Box& step = {});

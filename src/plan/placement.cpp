@@ -210,41 +210,36 @@ std::vector<Cell> Placement::cells_of(int rank) const {
 }
 
 std::vector<Cell> Placement::find_cells(const Matcher& matches) const {
-  std::vector<Cell> cells;
-  for (const auto& [cell, weight] : sample_cells(matches, SIZE_MAX)) cells.push_back(cell);
-  std::ranges::sort(cells);
-  return cells;
+  return *find_few_cells(matches, SIZE_MAX);
 }
 
-std::vector<std::pair<Cell, long>> Placement::sample_cells(const Matcher& matches,
+std::optional<std::vector<Cell>> Placement::find_few_cells(const Matcher& matches,
                                                            std::size_t most) const {
   using Patch = std::array<Range, kGridDimensions>;
   std::vector<Patch> open{{Range{0, 0}, Range{0, 0}, Range{0, 0}}};
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    if (axes[axis].cuts.count() == 0) return {};
+    if (axes[axis].cuts.count() == 0) return std::vector<Cell>{};
     open.front()[axis].hi = axes[axis].cuts.count() - 1;
   }
-  std::vector<std::pair<Cell, long>> cells;
-  for (long weight = 1; !open.empty();) {
+  std::vector<Cell> cells;
+  while (!open.empty()) {
     std::erase_if(open, [&](const Patch& patch) {
       Box box;
       for (std::size_t axis = 0; axis < axes.size(); ++axis)
         box.empty |= (box.sides[axes[axis].side] = axes[axis].cuts.span(patch[axis])).empty();
       return box.empty || !matches(box);
     });
-    const std::size_t stride = open.size() > most ? 2 : 1;
-    weight *= static_cast<long>(stride);
+    if (open.size() > most) return {};
     std::vector<Patch> halves;
-    for (std::size_t at = 0; at < open.size(); at += stride) {
-      const Patch& patch = open[at];
+    for (const Patch& patch : open) {
       const auto longest = std::ranges::max_element(patch, {}, &Range::size) - patch.begin();
-      if (patch[longest].size() == 1)
-        cells.emplace_back(Cell{patch[0].lo, patch[1].lo, patch[2].lo}, weight);
+      if (patch[longest].size() == 1) cells.push_back({patch[0].lo, patch[1].lo, patch[2].lo});
       for (long half = 0; half < 2 && patch[longest].size() > 1; ++half)
         halves.emplace_back(patch)[longest] = even_part(patch[longest], half, 2);
     }
     open = std::move(halves);
   }
+  std::ranges::sort(cells);
   return cells;
 }
 

@@ -4,6 +4,7 @@
 // cyclic, block-cyclic, modular and replicated layouts are all one kind of value.
 
 #include <memory>
+#include <optional>
 
 #include "plan/grid.h"
 #include "plan/set.h"
@@ -135,9 +136,8 @@ struct Placement {
   /// holds for a part of it; the search then takes time in step with the answer.
   [[nodiscard]] std::vector<Cell> find_cells(const Matcher& matches) const;
 
-  /// Likewise, but once more than `most` parts of the space match, follows only every other one.
-  /// Returns each cell found with the number that it stands for.
-  [[nodiscard]] std::vector<std::pair<Cell, long>> sample_cells(const Matcher& matches,
+  /// Likewise, but gives up once more than `most` parts of the space match.
+  [[nodiscard]] std::optional<std::vector<Cell>> find_few_cells(const Matcher& matches,
                                                                 std::size_t most) const;
 
   /// The number of points of `box` that `rank` owns, counting the first `dimensions` sides.

@@ -6,7 +6,20 @@ namespace {
 /// Between two ranks, a collective is only a message with more to set up.
 constexpr std::size_t kShortestLine = 3;
 
-/// Each rank has at most one block, and the grid's own place.
+bool all_receive(const Folding& folding, Symbols symbols, const Elements& elements,
+                 const std::vector<int>& line) {
+  return std::ranges::all_of(line, [&](int member) {
+    const std::vector<Box> blocks = folding.blocks(elements.to, member);
+    if (blocks.empty()) return false;
+    symbols.set_block(Symbols::kToBlock, blocks.front());
+    return std::ranges::all_of(elements.piece.conditions, [&](const Constraint& condition) {
+      return mentions(condition, Symbols::kBlock, Symbols::kToBlock) || is_met(condition, symbols);
+    });
+  });
+}
+
+}  // namespace
+
 bool is_simple(const Placement& placement) {
   return !placement.seating.is_relabelled() &&
          std::ranges::all_of(placement.rules,
@@ -19,8 +32,6 @@ bool is_simple(const Placement& placement) {
                              [](const Placement::Axis& axis) { return axis.cuts.size() == 0; });
 }
 
-/// The dimensions of the grid along which the receiver's block decides only whether it gets the
-/// piece, and not what is in it, as a bit mask.
 unsigned shared_dimensions(const Piece& piece, const Placement& targets) {
   unsigned mask = 0;
   for (int dimension = 0; dimension < kGridDimensions; ++dimension)
@@ -36,20 +47,6 @@ unsigned shared_dimensions(const Piece& piece, const Placement& targets) {
     }
   return mask;
 }
-
-bool all_receive(const Folding& folding, Symbols symbols, const Elements& elements,
-                 const std::vector<int>& line) {
-  return std::ranges::all_of(line, [&](int member) {
-    const std::vector<Box> blocks = folding.blocks(elements.to, member);
-    if (blocks.empty()) return false;
-    symbols.set_block(Symbols::kToBlock, blocks.front());
-    return std::ranges::all_of(elements.piece.conditions, [&](const Constraint& condition) {
-      return mentions(condition, Symbols::kBlock, Symbols::kToBlock) || is_met(condition, symbols);
-    });
-  });
-}
-
-}  // namespace
 
 SharedLine find_shared_line(const Folding& folding, int phase, const Symbols& symbols, int rank) {
   if (static_cast<std::size_t>(folding.grid().size()) < kShortestLine) return {};

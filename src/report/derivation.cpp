@@ -197,7 +197,7 @@ std::optional<json::Object> systolic_picture(const Survey& survey, const cost::C
     flows.emplace_back(
         json::Object{{"array", flow.array}, {"step", array.in_plane(flow.direction)}});
   return json::Object{
-      {"title", "Systolic array " + array_text(derivation, array) + lattice.remark() + "."},
+      {"title", "Systolic array: " + array_text(derivation, array) + lattice.remark() + "."},
       {"cells", std::move(cells)},
       {"flows", std::move(flows)}};
 }

@@ -278,6 +278,7 @@ json::Value plot_array(const plan::Plan& plan, const Blocks& blocks, const Sizes
     const long column = plot.columns.value(static_cast<long>(at) % plot.columns.count);
     if (last > 0) element.sides[last - 1] = {row, row};
     element.sides[last] = {column, column};
+    if (blocks.ranks() == 1) ranks = {0};
     for (const auto kind : {&plan::Phase::exit, &plan::Phase::entry})
       if (ranks.empty()) ranks = ranks_with(plan, blocks, sizes.symbols, kind, position, element);
   }

@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "cost/samples.h"
 #include "emit/code.h"
 #include "report/derivation.h"
 #include "report/plots.h"
@@ -18,6 +19,7 @@ using cost::Message;
 
 constexpr long kSketchSize = 12;
 constexpr int kSketchRanks = 16;
+constexpr double kMostBlocks = 2000;
 constexpr std::size_t kMostFrames = 60;
 /// The curves go at least this far.
 constexpr int kScalingRanks = 256;
@@ -103,9 +105,11 @@ json::Object sketch_of(const Survey& survey, const Forecast& forecast, const Wha
   const plan::Folding folding(survey.region.plans[choice.plan], sizes.symbols, choice.shape);
   const plan::Grid grid = choice.shape.grid;
   json::Object sketch{{"sizes", sizes_json(sizes)},
-                      {"grid", json::Array{grid.rows, grid.columns, grid.layers}},
-                      {"iterations", plot_iterations(survey, mapping, folding, sizes)},
-                      {"arrays", plot_arrays(folding, sizes)}};
+                      {"grid", json::Array{grid.rows, grid.columns, grid.layers}}};
+  for (int phase = 0; phase < std::ssize(mapping.phases); ++phase)
+    if (cost::dealt_blocks(folding.placement(phase)) > kMostBlocks) return sketch;
+  sketch["iterations"] = plot_iterations(survey, mapping, folding, sizes);
+  sketch["arrays"] = plot_arrays(folding, sizes);
   add_frames(sketch, mapping, folding, sizes, questions.machine.threads);
   if (std::optional<json::Object> array = systolic_picture(survey, choice, sizes))
     sketch["systolic"] = std::move(*array);

@@ -80,7 +80,9 @@ function torusFigure(sketch) {
     const blocks = messages.map((message) => {
       const name = message.arrays.length > 9 ? `${message.arrays.slice(0, 8)}…` : message.arrays;
       const width = 10 + 7 * name.length;
-      return token(route(message), 62,
+      // A block that has come far rests near its goal, clear of those between neighbours.
+      const [[x0, y0], [x1, y1]] = [place(message.from), place(message.to)];
+      return token(route(message), Math.hypot(x1 - x0, y1 - y0) > 1.5 * pitch ? 82 : 60,
         svg("title", {}, `${words(message)}, ${volume(message.bytes)}`),
         svg("rect", {
           class: "token", x: -width / 2, y: -8, width, height: 16, rx: 3, fill: colour(message.from),

@@ -65,7 +65,7 @@ function measuredSection(run) {
 }
 
 function candidateSection(candidate) {
-  const {sketch} = candidate;
+  const sketch = {iterations: [], arrays: [], frames: [], ...candidate.sketch};
   const ranks = [...Array(sketch.grid.reduce((product, side) => product * side)).keys()];
   const figures = (heading, items, note) => items.length > 0 && html("div", {},
     html("h3", {}, heading), note && html("p", {class: "note"}, note),
@@ -76,9 +76,11 @@ function candidateSection(candidate) {
     html("h3", {}, `${candidate.strategy}, in a small case`),
     html("p", {class: "note"}, settings(sketch.sizes) || "Fixed sizes", "; ranks:",
       ranks.map((rank) => [" ", swatch(colour(rank), rank)])),
+    !candidate.sketch.frames && html("p", {},
+      "The sizes are fixed, and there are too many blocks to draw. Make them smaller with -D."),
     html("div", {class: "figures"},
       figures("Iterations", sketch.iterations.map(plotFigure),
-        "Arrows are dependences; bold ones and rings cross ranks."),
+        "Bold dependences cross ranks."),
       figures("Layouts", sketch.arrays.map(plotFigure), "Stripes mark an element that several ranks have.")),
     figures("Through time", players),
     candidate.movements && [html("h3", {}, "What each statement gets from other ranks"),
@@ -101,7 +103,8 @@ function regionSection(region) {
     chart.replaceChildren(scalingFigure(region, candidate) ?? "");
     detail.replaceChildren(candidateSection(candidate));
   }
-  select(region.candidates.find((candidate) => candidate.offered) ?? region.candidates[0]);
+  const offered = region.candidates.filter((candidate) => candidate.offered);
+  select(offered.find((candidate) => candidate.grid !== "1x1") ?? offered[0]);
 
   const illegal = Object.entries(region.illegal);
   return html("section", {class: "region"}, heading,
