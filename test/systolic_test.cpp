@@ -1,4 +1,5 @@
 #include <catch2/catch.hpp>
+#include <random>
 
 #include "analysis/privatise.h"
 #include "frontend/frontend.h"
@@ -76,6 +77,47 @@ int main(int argc, char **argv) {
   for (int i = 0; i < 1600; i++) printf("%u %u %u\n", a[i / 40][i % 40], c[i / 40][i % 40], y[i % 80]);
 }
 )";
+}
+
+/// Cuts a random stencil or product in a random way. Returns false if it has no array.
+bool check_seed(unsigned seed) {
+  std::mt19937 random(seed);
+  const auto pick = [&](const Words& choices) { return choices[random() % choices.size()]; };
+  const auto loop = [&](const std::string& counter, const std::string& end) {
+    return pick(
+        {"for (int " + counter + " = 2; " + counter + " < " + end + "; " + counter + "++)",
+         "for (int " + counter + " = " + end + "; " + counter + " >= 2; " + counter + "--)"});
+  };
+  const auto near = [&] {
+    const std::string row = pick({"i", "i", "i - 1", "i + 1", "i - 2"});
+    return "a[" + row + "][" + pick({"j", "j - 1", "j + 1"}) + "]";
+  };
+  const bool is_deep = random() % 2 == 0;
+  std::string loops = pick({"", "for (int e = 0; e < n; e++) a[1][e] = x[e];",
+                            "for (int e = 1; e < n; e++) a[e][1] += a[e - 1][1];"});
+  if (is_deep) loops += loop("k", "m");
+  loops += loop("i", "n");
+  loops += loop("j", pick({"n", "m", "i"}));
+  loops += "a[i][j] = 3 * " + near();
+  loops += " + " + near();
+  loops += " * " + pick(is_deep ? Words{"b[i][k]", "b[k][j]", "b[i][j]", "x[k]"}
+                                : Words{"x[i]", "x[j]", "x[i + j]", "b[j][i]"});
+  loops += ";" + pick({"", "for (int e = 0; e < n; e++) y[e] = a[e][e];"});
+  Words options{"--strategy=" + pick({"diagonal", "orthogonal", "rectangular"}),
+                "--fold=" + pick({"block", "cyclic", "block-cyclic(2)"})};
+  if (is_deep)
+    options.push_back("--projection=" + pick({"1,0,0", "0,1,0", "0,0,1", "1,1,1", "0,1,-1"}));
+  INFO("seed " << seed << ": " << loops << Catch::Detail::stringify(options));
+
+  const TemporaryFolder folder;
+  write_file(folder / "in.c", program_with(loops));
+  const Outcome drawn = run(Words{tool("toroid"), folder / "in.c", "--report=-"} + options);
+  CHECK_THAT(drawn.errors, Catch::Equals("") || Catch::Contains("is illegal here"));
+  if (drawn.status != 0) return false;
+  Predicted(folder / "in.c", options)
+      .run(kRankCounts.at(1 + random() % 4),
+           {std::to_string(3 + random() % 9), std::to_string(random() % 9)});
+  return true;
 }
 
 }  // namespace
@@ -230,6 +272,17 @@ TEST_CASE("recurrences of other shapes have arrays too") {
   CAPTURE(loops);
   CHECK(Predicted("in.c", program_with(loops), options).run(4, {"17", "5"}).total("messages_sent") >
         0);
+}
+
+TEST_CASE("random recurrences run as predicted under random cuts") {
+  int legal = 0;
+  for (unsigned seed = 1; seed <= 8; ++seed) legal += check_seed(seed) ? 1 : 0;
+  CHECK(legal >= 4);
+}
+
+// The long run: build/bin/toroid_tests '[cuts]' --rng-seed 1000
+TEST_CASE("many more random cuts run too", "[.][cuts]") {
+  check_seed(Catch::rngSeed() + GENERATE(range(100U, 160U)));
 }
 
 TEST_CASE("a farm sends each task out and its results back, and rank 0 only serves") {
