@@ -166,7 +166,7 @@ toroid::Options options_of(const CommandLine& command) {
   if (is_given(command.fold)) options.steering.fold = toroid::parse_fold(command.fold);
   if (!command.header.empty() && !options.is_library)
     throw std::runtime_error("--header needs --library");
-  if (command.output.empty() && !options.explain && !options.questions.any())
+  if (command.output.empty() && !options.wants_reports())
     throw std::runtime_error("no output file; give one with -o");
   if (command.output == "-" && command.report == "-")
     throw std::runtime_error("two outputs go to standard output");
@@ -206,7 +206,7 @@ int translate(const CommandLine& command, const std::vector<std::string>& given_
       options.is_library
           ? toroid::translate_library(*source, options, diagnostics)
           : toroid::TranslatedLibrary{toroid::translate_file(*source, options, diagnostics)};
-  if (!diagnostics.has_errors() && (options.explain || options.questions.any()))
+  if (!diagnostics.has_errors() && options.wants_reports())
     toroid::check_sizes(options.questions, result.reports);
   print_reports(command, result.reports);
   if (diagnostics.has_errors()) return 1;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <memory>
@@ -86,10 +87,11 @@ void set_field(Machine& machine, std::string_view line, std::set<std::string_vie
     throw std::invalid_argument(quote(key[0]) + " is given twice");
 
   double number = 0;
-  const char* const end = value[0].data() + value[0].size();
-  if (std::from_chars(value[0].data(), end, number).ptr != end)
+  const std::string digits(value[0]);
+  const char* const end = digits.data() + digits.size();
+  if (std::from_chars(digits.data(), end, number).ptr != end)
     throw std::invalid_argument(quote(value[0]) + " is not a number");
-  if (!(number >= field->least && number <= field->most))
+  if (std::isnan(number) || number < field->least || number > field->most)
     throw std::invalid_argument(quote(key[0]) + " must be between " + number_text(field->least) +
                                 " and " + number_text(field->most) + ", but is " + quote(value[0]));
   machine.*field->member = number;

@@ -26,6 +26,8 @@ struct Options {
   Questions questions;
   /// False if only the reports are wanted, which is quicker.
   bool needs_code = true;
+
+  [[nodiscard]] bool wants_reports() const { return explain || questions.any(); }
 };
 
 /// "partition, exchange, ..."

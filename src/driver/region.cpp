@@ -135,7 +135,7 @@ std::string region_definition(const Output& output, const Location& location) {
 }
 
 Translation translate_in(isl::ctx context, const Program& program, const Options& options,
-                         bool only_if_heavy, Signature* routine) {
+                         bool only_if_heavy, Signature* routine, bool with_alternatives) {
   poly::set_quota(context, kStageQuota);
   Scop scop = build_scop(context, program);
   if (only_if_heavy && !has_heavy_nest(scop))
@@ -154,11 +154,10 @@ Translation translate_in(isl::ctx context, const Program& program, const Options
     llvm::append_range(output.plan, describe_symmetries(scop, find_symmetries(scop, dependences)));
   }
 
-  const bool reports = options.explain || options.questions.any();
   Candidates candidates =
       propose_mappings(scop, dependences,
                        {options.strategy, options.reassociate, routine != nullptr,
-                        options.transform, options.steering, reports});
+                        options.transform, options.steering, with_alternatives});
   if (candidates.mappings.empty() && candidates.refusals.contains(candidates.strategy) &&
       !candidates.ran_out)
     throw IllegalStrategy{candidates.strategy, candidates.refusals.at(candidates.strategy)};
@@ -179,7 +178,8 @@ Translation translate_in(isl::ctx context, const Program& program, const Options
                       std::string(kCollectiveRunner));
   Translation translation{output.definitions.text() + region_definition(output, scop.location),
                           std::move(call)};
-  if (!reports) return translation;
+  if (!options.wants_reports()) return translation;
+  if (!with_alternatives) candidates.refusals["the others"] = too_complex(scop.location);
   const std::size_t offered = output.planned.size();
   output.needs_code = false;
   add_candidates(output, candidates.alternatives, arguments, candidates.refusals);
@@ -190,19 +190,35 @@ Translation translate_in(isl::ctx context, const Program& program, const Options
   return translation;
 }
 
-}  // namespace
-
-Translation translate_region(const Program& program, const Options& options, bool only_if_heavy,
-                             Signature* routine) {
+Translation translate_within_limits(const Program& program, const Options& options,
+                                    bool only_if_heavy, Signature* routine,
+                                    bool with_alternatives) {
   const poly::Context context;
   const poly::Deadline deadline(context.get(), kRegionTime);
   try {
-    return translate_in(context.get(), program, options, only_if_heavy, routine);
+    return translate_in(context.get(), program, options, only_if_heavy, routine, with_alternatives);
   } catch (const std::exception& problem) {
     if (poly::is_over_quota(context.get())) throw too_complex(program.location);
     throw Refusal{program.location, std::string("the analysis failed (") + problem.what() + ")",
                   "simplify or split the region"};
   }
+}
+
+}  // namespace
+
+Translation translate_region(const Program& program, const Options& options, bool only_if_heavy,
+                             Signature* routine) {
+  // The candidates that only the reports want must not cost the region its translation.
+  if (options.wants_reports()) {
+    const Signature untouched = routine != nullptr ? *routine : Signature{};
+    try {
+      return translate_within_limits(program, options, only_if_heavy, routine, true);
+    } catch (const Refusal& refusal) {
+      if (!refusal.is_past_limit) throw;
+      if (routine != nullptr) *routine = untouched;
+    }
+  }
+  return translate_within_limits(program, options, only_if_heavy, routine, false);
 }
 
 }  // namespace toroid
