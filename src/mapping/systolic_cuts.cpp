@@ -20,7 +20,7 @@ constexpr std::size_t kMaxPipelineAxes = 3;
 std::optional<isl::set> even_range(const isl::set& iterations, const poly::Row& axis) {
   if (poly::dot(axis, axis) != 1) return {};
   const isl::map place = weighted_sum(axis, counters_of(iterations)).as_map();
-  const isl::set values = iterations.apply(place);
+  isl::set values = iterations.apply(place);
   const isl::set across =
       isl::manage(isl_set_eliminate(iterations.copy(), isl_dim_set, poly::pivot_of(axis), 1));
   if (!across.intersect(values.apply(place.reverse())).is_subset(iterations)) return {};

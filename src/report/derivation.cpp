@@ -125,6 +125,8 @@ std::string shortened(std::vector<std::string> items) {
 std::string network_text(const Network& network) {
   std::vector<std::string> nodes;
   std::vector<std::string> edges;
+  nodes.reserve(network.supernodes.size());
+  edges.reserve(network.superedges.size());
   for (const auto& [rank, cells] : network.supernodes) nodes.push_back(std::to_string(cells));
   for (const auto& [ranks, count] : network.superedges)
     edges.push_back(std::to_string(ranks.first) + " -> " + std::to_string(ranks.second) + " (" +

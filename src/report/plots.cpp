@@ -137,8 +137,8 @@ class IterationPlotter {
                                     .eq_set(poly::constant(points, 0)));
 
     Plot plot{axes[0], axes[1]};
-    std::vector<int> levels;
-    for (const int loop : loops) levels.push_back(loop - clocks);
+    std::vector<int> levels = loops;
+    for (int& level : levels) level -= clocks;
     for (const poly::Row& point : points_of(points.apply(spot_of(statement, levels))))
       plot.ranks[plot.rows.index_of(point[0]) * plot.columns.count +
                  plot.columns.index_of(point[1])] = ranks_at(statement, point);
