@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Toroid VERSION 0.1.0 LANGUAGES C CXX
+project(Toroid VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "Turns the loops of sequential C and C++ programs into MPI programs")
 
 option(TOROID_BUILD_TRANSLATOR "Build the translator; without it, Clang and isl are not needed" ON)
