@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "emit/arrays.h"
+#include "emit/blocks.h"
 #include "emit/loops.h"
 
 namespace toroid {
@@ -103,24 +104,7 @@ std::string StatementPrinter::scratch_element(const Variable& variable, const Sc
 }
 
 void StatementPrinter::print_block(Code& code, const Block& block) const {
-  for (const Node& node : block) {
-    if (node.kind == Node::Kind::Assign) {
-      code.add(print(node.target) + " = " + print(node.value) + ";");
-      continue;
-    }
-    if (node.kind == Node::Kind::If)
-      code.add("if (" + print(node.condition) + ") {");
-    else
-      code.add("for ($counter = $first; $condition; $counter += $step) {",
-               {{"counter", print(node.target)},
-                {"first", print(node.value)},
-                {"condition", print(node.condition)},
-                {"step", std::to_string(node.step)}});
-    print_block(code, node.body);
-    if (!node.otherwise.empty()) code.add("} else {");
-    print_block(code, node.otherwise);
-    code.add("}");
-  }
+  print_nodes(code, block, [&](const ExprPtr& expr) { return print(expr); });
 }
 
 void StatementPrinter::print_body(Code& code) const {
