@@ -13,6 +13,8 @@ shellcheck tools/*.sh tools/completion/*.bash .ci/run
 
 # clang-tidy cannot read gcc's precompiled headers.
 cmake -S . -B build/lint -G Ninja --log-level=WARNING -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
+cmake --build build/lint --target toroid_tidy_scope
 printf '%s\n' "${files[@]}" | grep '\.cpp$' |
-  xargs -P "$(nproc)" -n 1 clang-tidy-19 -p build/lint --quiet 2>&1 |
+  xargs -P "$(nproc)" -n 1 clang-tidy-19 -p build/lint --quiet \
+    --load=build/lint/lib/libtoroid_tidy_scope.so --checks=toroid-skip-system-headers 2>&1 |
   { grep -v 'warnings\? generated' || true; }
