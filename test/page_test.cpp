@@ -15,7 +15,8 @@ namespace json = llvm::json;
 /// function, returns there. Requires that no script fails.
 json::Object inspect(const Words& arguments, const std::string& probe) {
   const TemporaryFolder folder;
-  const Outcome written = run(Words{tool("toroid"), "--report=" + folder / "page.html"} + arguments);
+  const Outcome written =
+      run(Words{tool("toroid"), "--report=" + folder / "page.html"} + arguments);
   INFO(written.errors);
   REQUIRE(written.status == 0);
   write_file(folder / "page.html", read_file(folder / "page.html") + R"(<script>
@@ -23,15 +24,16 @@ const all = (selector) => [...document.querySelectorAll(selector)];
 const texts = (selector) => all(selector).map((node) => node.textContent);
 const press = (name, within = "") =>
   all(`${within} button`).find((button) => button.textContent === name).click();
-const answer = JSON.stringify((() => {)" + probe + R"(})());
+const answer = JSON.stringify((() => {)" +
+                                       probe + R"(})());
 document.documentElement.textContent =
   "answer:" + btoa(String.fromCharCode(...new TextEncoder().encode(answer))) + ":";
 </script>)");
-  const Outcome loaded =
-      run({"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--no-first-run",
-           "--disable-background-networking", "--disable-component-update",
-           "--host-resolver-rules=MAP * ~NOTFOUND", "--enable-logging=stderr",
-           "--user-data-dir=" + folder / "profile", "--dump-dom", "file://" + folder / "page.html"});
+  const Outcome loaded = run({"chromium", "--headless", "--no-sandbox", "--disable-gpu",
+                              "--no-first-run", "--disable-background-networking",
+                              "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND",
+                              "--enable-logging=stderr", "--user-data-dir=" + folder / "profile",
+                              "--dump-dom", "file://" + folder / "page.html"});
   REQUIRE_THAT(loaded.errors, !Catch::Contains(":CONSOLE"));
   std::vector<char> text;
   REQUIRE(!llvm::errorToBool(llvm::decodeBase64(
@@ -81,8 +83,9 @@ TEST_CASE("the page colours iterations and layouts by rank, and steps through th
 }
 
 TEST_CASE("the page draws every candidate of a product, and ticks through its systolic array") {
-  const json::Object answer = inspect(
-      {source_path("samples/products/reordered.c"), "--size=n=3,m=3,p=3", "--ranks=9", "--projection=1,1,1"}, R"(
+  const json::Object answer = inspect({source_path("samples/products/reordered.c"),
+                                       "--size=n=3,m=3,p=3", "--ranks=9", "--projection=1,1,1"},
+                                      R"(
     const names = texts(".region table button");
     const drawn = names.filter((name) => (press(name), all(".plot .cell").length > 0));
     press("cannon");
@@ -106,11 +109,13 @@ TEST_CASE("the page draws every candidate of a product, and ticks through its sy
 
 TEST_CASE("source text in the page stays text, and refusals stand at their lines") {
   const TemporaryFolder folder;
-  const std::string markup = "/* </script><script>window.ran = 1</script> <!-- <img src=x> &lt; {{study}} 計算 */";
+  const std::string markup =
+      "/* </script><script>window.ran = 1</script> <!-- <img src=x> &lt; {{study}} 計算 */";
   const std::string name = folder / "<b>&\"x\".c";
-  write_file(name, "\xEF\xBB\xBF" + markup +
-                       "\r\nint rand(void); /* \xFF */\r\nvoid f(int n, int *a) {\r\n#pragma scop\r\n"
-                       "\tfor (int i = 0; i < n; i++)\r\n\t\ta[i] = rand();\r\n#pragma endscop\r\n}\r\n");
+  write_file(name,
+             "\xEF\xBB\xBF" + markup +
+                 "\r\nint rand(void); /* \xFF */\r\nvoid f(int n, int *a) {\r\n#pragma scop\r\n"
+                 "\tfor (int i = 0; i < n; i++)\r\n\t\ta[i] = rand();\r\n#pragma endscop\r\n}\r\n");
   const json::Object answer = inspect({name}, R"(
     const refusal = all(".refusal")[0];
     return {line: texts(".source code")[0], heading: texts("h1")[0], ran: String(window.ran),

@@ -11,8 +11,8 @@ namespace toroid {
 /// for a network, which is most of a short run.
 inline Words local_mpirun(int ranks, const Words& settings) {
   // Two launchers race to make and remove their common session folder, so ours has its own.
-static const TemporaryFolder sessions;
-return Words{"env", "OMPI_MCA_orte_tmpdir_base=" + sessions.path()} + settings +
+  static const TemporaryFolder sessions;
+  return Words{"env", "OMPI_MCA_orte_tmpdir_base=" + sessions.path()} + settings +
          Words{"mpirun",
                "--oversubscribe",
                "--mca",
