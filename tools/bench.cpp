@@ -114,7 +114,11 @@ class Benchmark {
     Contender with_ranks{ranks + Words{translated}};
     for (unsigned turn = 0; turn < options_->runs; ++turn) {
       progress_->describe(llvm::formatv("run {0} of {1}", turn + 1, options_->runs.getValue()));
-      for (Contender* own : {&sequential, &with_threads, &with_ranks}) time(*own);
+      // Memory that the last run freed is often much faster to get than other memory, so the order
+      // varies.
+      time(sequential);
+      time(turn % 2 == 0 ? with_threads : with_ranks);
+      time(turn % 2 == 0 ? with_ranks : with_threads);
       for (Contender* other : {&polly, &pluto}) time_peer(*other, sequential);
     }
 

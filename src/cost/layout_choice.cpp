@@ -15,6 +15,9 @@ constexpr double kRedistributionSeconds = 5e-5;
 constexpr double kShares = 3;
 constexpr double kTrifleBytes = 1e6;
 
+/// A plan that collects a whole matrix on a rank must be this much faster to win.
+constexpr double kWholeArrayPenalty = 0.25;
+
 /// What a rank lacks comes from others. An array that is not all there is also copied.
 double border_seconds(const Folding& folding, Symbols symbols, const Layouts& layouts, int rank,
                       const Machine& machine) {
@@ -49,6 +52,24 @@ double border_seconds(const Folding& folding, Symbols symbols, const Layouts& la
   return seconds;
 }
 
+/// Whether the last rank would collect all of an array that is spread out.
+bool collects_whole_array(const Folding& folding, Symbols symbols, const Layouts& layouts) {
+  for (int phase = 0; phase < std::ssize(folding.plan().phases); ++phase)
+    for (const Box& block : folding.blocks(phase, folding.grid().size() - 1)) {
+      symbols.set_block(Symbols::kBlock, block);
+      for (const Elements& elements : folding.plan().phases[phase].entry) {
+        const Array& array = folding.plan().arrays[elements.array];
+        const Placement& layout = layouts.at(elements.array);
+        const Box box = bounding_box(elements.piece, symbols);
+        if (array.rank() > 1 && box == bounding_box(array.touches, symbols) &&
+            layout.volume_of(folding.grid().size() - 1, box, array.rank()) <
+                box.volume(array.rank()))
+          return true;
+      }
+    }
+  return false;
+}
+
 Estimate estimate_in(const Folding& folding, const Symbols& sizes, const Layouts& layouts,
                      const Machine& machine) {
   Estimate total = estimate(folding, sizes, machine);
@@ -56,6 +77,8 @@ Estimate estimate_in(const Folding& folding, const Symbols& sizes, const Layouts
   for (const int rank : spread_ranks(folding.grid()))
     total.entry_exit_seconds =
         std::max(total.entry_exit_seconds, border_seconds(folding, sizes, layouts, rank, machine));
+  if (collects_whole_array(folding, sizes, layouts))
+    total.entry_exit_seconds += kWholeArrayPenalty * total.seconds();
   return total;
 }
 
