@@ -153,9 +153,11 @@ TEST_CASE("a solver's grids stay on the ranks") {
   Subject subject(source_path("samples/workloads/poisson_solver.cpp"));
   const double grid = 302 * 302 * sizeof(double);
   const RegionStats region = require_distributed(subject.check(4, {"300", "200"}));
-  CHECK(border_bytes({region}) < 4 * grid);
-  // Six rows of halo in each step, and one partial residual for each row.
-  CHECK(region.total("bytes_sent") <= 200 * 7 * 300 * sizeof(double));
+  // Three grids go out or come home, and each step has up to six rows of halo.
+  CHECK(border_bytes({region}) < 3.1 * grid + 200 * 6 * 300 * sizeof(double));
+  CHECK(border_bytes({region}) < 8 * grid);
+  // One partial residual for each row.
+  CHECK(region.total("bytes_sent") <= 200 * 300 * sizeof(double));
 }
 
 TEST_CASE("C code between regions finds its arrays as it would have") {
@@ -235,7 +237,9 @@ TEST_CASE("an array that only regions use is never on rank 0 as a whole") {
                   {.toroid_flags = {"-ftoroid-strict"}});
   const std::vector<RegionStats> regions = subject.check(4);
   require_distributed(regions, 2);
-  CHECK(border_bytes(regions) == 0);
+  // Only halos come in, and nothing goes home.
+  CHECK(border_bytes(regions) < 20 * 3500 * sizeof(double));
+  CHECK(regions[0].total("exit_bytes") + regions[1].total("exit_bytes") == 0);
   long kilobytes = 0;
   REQUIRE(llvm::to_integer(
       llvm::StringRef(subject.launch(4).errors).split("resident ").second.split('\n').first,

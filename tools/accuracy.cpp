@@ -14,6 +14,7 @@
 #include "commands/installation.h"
 #include "commands/mpirun.h"
 #include "commands/stats_file.h"
+#include "commands/timing.h"
 
 namespace toroid {
 namespace {
@@ -26,12 +27,6 @@ constexpr double kGoodChoice = 1.1;
 /// A candidate this far behind the choice needs no second run.
 constexpr double kHopeless = 2;
 
-#ifdef __x86_64__
-constexpr const char* kNativeFlags = "-O3 -march=native -mprefer-vector-width=512";
-#else
-constexpr const char* kNativeFlags = "-O3 -mcpu=native";
-#endif
-
 struct CommandLine {
   cl::list<std::string> programs{cl::Positional, cl::OneOrMore, cl::desc("PROGRAM...")};
   cl::opt<std::string> arguments{"args", cl::desc("The programs' arguments")};
@@ -42,12 +37,6 @@ struct CommandLine {
   cl::opt<std::string> machine{"machine", cl::value_desc("FILE"),
                                cl::desc("Use this machine file instead of calibrating")};
 };
-
-Words split(llvm::StringRef text) {
-  llvm::SmallVector<llvm::StringRef> words;
-  llvm::SplitString(text, words);
-  return {words.begin(), words.end()};
-}
 
 /// The totals of all regions in one run of a program.
 struct Run {

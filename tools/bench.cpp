@@ -18,6 +18,7 @@
 #include "commands/mpirun.h"
 #include "commands/progress.h"
 #include "commands/stats_file.h"
+#include "commands/timing.h"
 
 namespace toroid {
 namespace {
@@ -26,12 +27,6 @@ namespace cl = llvm::cl;
 
 constexpr unsigned kTimeoutSeconds = 300;
 constexpr double kNever = std::numeric_limits<double>::infinity();
-
-#ifdef __x86_64__
-constexpr const char* kNativeFlags = "-O3 -march=native -mprefer-vector-width=512";
-#else
-constexpr const char* kNativeFlags = "-O3 -mcpu=native";
-#endif
 
 struct CommandLine {
   cl::list<std::string> programs{cl::Positional, cl::OneOrMore, cl::desc("PROGRAM...")};
@@ -45,12 +40,6 @@ struct CommandLine {
       "recorded", cl::value_desc("CSV"),
       cl::desc("Peers' recorded speed-ups: a name first and the best last on each line")};
 };
-
-Words split(llvm::StringRef text) {
-  llvm::SmallVector<llvm::StringRef> words;
-  llvm::SplitString(text, words);
-  return {words.begin(), words.end()};
-}
 
 double seconds_of(const std::function<void()>& action) {
   const auto start = std::chrono::steady_clock::now();

@@ -86,7 +86,8 @@ void print_task(Code& code, Definitions& definitions, const Scop& scop, const Ke
     print_lane_reduction(code, task, printer);
   else
     printer.print_body(code);
-  code.add("}");
+  // The loops that follow are not the lines that follow in the user's file.
+  code.add("#line 1 \"<toroid>\"\n}");
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "analysis/graph.h"
+
 namespace toroid {
 
 isl::set instances_in_block(const Scop& scop, const Phase& phase, int statement,
@@ -49,6 +51,14 @@ std::vector<int> folded_axes(const Phase& phase) {
   axes.reserve(phase.folds.size());
   for (const Fold& fold : phase.folds) axes.push_back(fold.axis);
   return axes;
+}
+
+int phase_of(const Mapping& mapping, int statement) {
+  return static_cast<int>(std::ranges::find_if(mapping.phases,
+                                               [&](const Phase& phase) {
+                                                 return contains(phase.statements, statement);
+                                               }) -
+                          mapping.phases.begin());
 }
 
 std::vector<plan::Turn> turns_of(const Mapping& mapping, const Phase& phase) {

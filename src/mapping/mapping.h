@@ -119,6 +119,9 @@ std::vector<Fold> first_folds(int count);
 
 std::vector<int> folded_axes(const Phase& phase);
 
+/// The position of the phase that has `statement`.
+int phase_of(const Mapping& mapping, int statement);
+
 /// The turns of a modular phase under the mapping's strategy; none for any other phase.
 std::vector<plan::Turn> turns_of(const Mapping& mapping, const Phase& phase);
 

@@ -156,17 +156,9 @@ class IterationPlotter {
                : own.depth() - original_->statements[position].depth();
   }
 
-  [[nodiscard]] int phase_of(int statement) const {
-    return static_cast<int>(std::ranges::find_if(mapping_->phases,
-                                                 [&](const Phase& phase) {
-                                                   return contains(phase.statements, statement);
-                                                 }) -
-                            mapping_->phases.begin());
-  }
-
   /// The loops along which the rank changes come first, and then inner ones.
   [[nodiscard]] std::vector<int> loops_to_draw(int statement, int first) const {
-    const Phase& phase = mapping_->phases[phase_of(statement)];
+    const Phase& phase = mapping_->phases[phase_of(*mapping_, statement)];
     std::vector<int> loops;
     for (int level = mapping_->scop.statements[statement].depth() - 1; level >= first; --level)
       loops.push_back(level);
@@ -186,13 +178,13 @@ class IterationPlotter {
     std::vector<isl::pw_aff> functions(2 - levels.size(), poly::constant(domain, 0));
     for (const int level : levels)
       functions.emplace_back(poly::variable(domain, level + added_loops(statement)));
-    if (const Phase& phase = mapping_->phases[phase_of(statement)]; phase.axes() > 0)
+    if (const Phase& phase = mapping_->phases[phase_of(*mapping_, statement)]; phase.axes() > 0)
       llvm::append_range(functions, phase.coordinates.at(statement));
     return poly::graph(domain, functions).intersect_params(sizes_->point).project_out_all_params();
   }
 
   [[nodiscard]] std::vector<int> ranks_at(int statement, std::span<const long> spot) const {
-    return blocks_->find(phase_of(statement), [&](const Box& block) {
+    return blocks_->find(phase_of(*mapping_, statement), [&](const Box& block) {
       return llvm::all_of(llvm::zip(spot.subspan(2), block.sides), [](const auto& pair) {
         const auto& [coordinate, side] = pair;
         return side.lo <= coordinate && coordinate <= side.hi;

@@ -19,11 +19,8 @@ class Broadcasts {
   void finish();
 
  private:
-  struct Chunk {
-    Chunk(std::vector<Segment> segments, Counters& counters)
-        : envelope(std::move(segments), counters) {}
-    Envelope envelope;
-    MPI_Request request = MPI_REQUEST_NULL;
+  struct Chunk : Posting {
+    using Posting::Posting;
     bool is_root = false;
   };
 

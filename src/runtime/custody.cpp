@@ -17,11 +17,11 @@ void collect(const Custody& custody, ByteSet wanted, int to, Move::Kind kind,
 
 std::vector<Move> hand_out(Custody& custody, const Usage& usage) {
   std::vector<Move> moves;
-  collect(custody, usage.reads.front() & custody.away, 0, Move::Kind::Halo, moves);
+  collect(custody, usage.reads.front() & custody.away, 0, Move::Kind::Entry, moves);
   const ByteSet computed = custody.away | custody.held.front();
   for (int rank = 1; rank < std::ssize(usage.reads); ++rank) {
     const ByteSet lacking = usage.reads[rank] - custody.held[rank];
-    collect(custody, lacking & computed, rank, Move::Kind::Halo, moves);
+    collect(custody, lacking & computed, rank, Move::Kind::Entry, moves);
     if (const ByteSet fresh = lacking - computed; !fresh.empty())
       moves.push_back({Move::Kind::Entry, 0, rank, fresh.stripes()});
   }

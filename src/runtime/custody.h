@@ -25,8 +25,7 @@ struct Usage {
 
 struct Move {
   enum class Kind : std::uint8_t {
-    Entry,  ///< Values of the program's own, from rank 0.
-    Halo,   ///< Values that an earlier call computed, for a later one.
+    Entry,  ///< Values for a call: the program's own, or those that an earlier call computed.
     Exit,   ///< Values for the program.
   };
   Kind kind = Kind::Entry;

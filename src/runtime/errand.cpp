@@ -31,7 +31,6 @@ std::intptr_t shift_for(const Chore& chore, int rank) {
 }
 
 Purpose purpose_of(Move::Kind kind) {
-  if (kind == Move::Kind::Halo) return Purpose::Exchange;
   return kind == Move::Kind::Entry ? Purpose::Entry : Purpose::Exit;
 }
 

@@ -62,7 +62,7 @@ void Courier::start(Transfer transfer) {
 
 void Courier::post(Transfer& transfer) {
   const bool is_border = transfer.purpose == Purpose::Entry || transfer.purpose == Purpose::Exit;
-  Chunk& chunk = transfer.posted.emplace_back(
+  Posting& chunk = transfer.posted.emplace_back(
       transfer.left.take(is_border ? kBorderChunk : kInnerChunk), *counters_);
   const Envelope& envelope = chunk.envelope;
   const auto count = static_cast<int>(envelope.bytes());
@@ -91,7 +91,7 @@ bool Courier::advance() {
     if (!transfer.left.empty()) blocked.insert(channel);
 
     for (int is_done = 0; !transfer.posted.empty(); transfer.posted.pop_front()) {
-      Chunk& chunk = transfer.posted.front();
+      Posting& chunk = transfer.posted.front();
       MPI_Test(&chunk.request, &is_done, MPI_STATUS_IGNORE);
       if (is_done == 0) break;
       progressed = true;

@@ -24,6 +24,14 @@ void wait_until(long patience_nanoseconds, const std::function<bool(bool&)>& ste
 
 void wait_for(MPI_Request& request, long patience_nanoseconds);
 
+/// Memory that MPI is sending or filling.
+struct Posting {
+  Posting(std::vector<Segment> segments, Counters& counters)
+      : envelope(std::move(segments), counters) {}
+  Envelope envelope;
+  MPI_Request request = MPI_REQUEST_NULL;
+};
+
 /// Moves array data from one rank to another. Each side names its own memory. Data goes
 /// straight from and to memory that is contiguous, and otherwise through a buffer, in chunks that
 /// fit MPI's counts and let packing overlap with sending.
@@ -49,19 +57,12 @@ class Courier {
   void wait(const std::function<bool()>& is_done);
 
  private:
-  struct Chunk {
-    Chunk(std::vector<Segment> segments, Counters& counters)
-        : envelope(std::move(segments), counters) {}
-    Envelope envelope;
-    MPI_Request request = MPI_REQUEST_NULL;
-  };
-
   struct Transfer {
     int peer = 0;
     Purpose purpose = Purpose::Entry;
     bool is_send = false;
     Chunks left;
-    std::list<Chunk> posted;
+    std::list<Posting> posted;
     std::unique_ptr<Envelope> copy;
   };
 

@@ -61,14 +61,6 @@ class Planner {
   [[nodiscard]] const std::vector<Transfers>& result() const { return result_; }
 
  private:
-  [[nodiscard]] int phase_of(int statement) const {
-    return static_cast<int>(std::ranges::find_if(mapping_->phases,
-                                                 [&](const Phase& phase) {
-                                                   return contains(phase.statements, statement);
-                                                 }) -
-                            mapping_->phases.begin());
-  }
-
   [[nodiscard]] int variable_of(const isl::map& relation) const {
     const std::string name = isl_map_get_tuple_name(relation.get(), isl_dim_out);
     return static_cast<int>(std::ranges::find(scop_->variables, name, &Variable::name) -
@@ -80,12 +72,12 @@ class Planner {
   }
 
   [[nodiscard]] Site site_of(int statement, const Access& access) const {
-    const Phase& phase = mapping_->phases[phase_of(statement)];
+    const Phase& phase = mapping_->phases[phase_of(*mapping_, statement)];
     if (phase.rotation)
       for (const Carried& carried : phase.rotation->carried)
         if (carried.view == access.variable)
           return {home_of(*mapping_, carried.view), &phase, carried.axes};
-    return {phase_of(statement), &phase, folded_axes(phase)};
+    return {phase_of(*mapping_, statement), &phase, folded_axes(phase)};
   }
 
   /// All of a statement's writes of one variable have the same site.
@@ -119,7 +111,8 @@ class Planner {
   }
 
   [[nodiscard]] bool needs_storage(int variable, int statement) const {
-    return !is_block_private(scop_->variables[variable], mapping_->phases[phase_of(statement)]) &&
+    return !is_block_private(scop_->variables[variable],
+                             mapping_->phases[phase_of(*mapping_, statement)]) &&
            !is_passed_by_value(*scop_, variable);
   }
 
@@ -133,7 +126,7 @@ class Planner {
                                     .intersect_domain(in_block(site, statement));
       add(result_[site.position].holds, whole, elements.range());
       if (whole != access.variable)
-        add(result_[phase_of(statement)].pieces, access.variable,
+        add(result_[phase_of(*mapping_, statement)].pieces, access.variable,
             elements.intersect_domain(instances_at_time(own, site.phase->depth)).range());
     }
   }
