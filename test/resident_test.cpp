@@ -170,7 +170,7 @@ TEST_CASE("C code between regions finds its arrays as it would have") {
               {"long_jump", 3},
               {"exits", 3},
               {"promised", 5},
-              {"mixed_regions", 15}},
+              {"mixed_regions", 40}},
              {"moving_subscript", "guarded_subscript", "forks", "changing_calls", "short_lives",
               "sizes_from_regions", "unpromised"});
 }
@@ -180,7 +180,7 @@ TEST_CASE("C++ code between regions finds its arrays as it would have") {
              {{"members", 3},
               {"swaps", 3},
               {"unique_pointers", 3},
-              {"rows", 7},
+              {"rows", 10},
               {"unwinding", 3},
               {"promised_unwinding", 3}},
              {"self_swaps", "false_swaps", "destructors", "operands", "misleading_text",
