@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Weak scaling of library routines on a torus that SimGrid's SMPI simulates. docs/performance.md has
-# the method. Usage: tools/simulate.sh [ranks], a square; the default is 1024.
+# the method. Usage: tools/simulate.sh [ranks], a square; the default is 16.
 set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-ranks=${1:-1024}
+ranks=${1:-16}
 install_packages libsimgrid-dev
 build toroid >&2
 work=$PWD/build/simulation

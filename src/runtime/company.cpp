@@ -52,6 +52,8 @@ Company::Company(MPI_Comm communicator) : network_(communicator) {
   if (support == MPI_THREAD_SINGLE && std::getenv("OMP_NUM_THREADS") == nullptr)
     terms_.machine.threads = 1;
   terms_.machine.threads_alone = terms_.machine.threads;
+  // No plan without temporary arrays waits as a fallback.
+  terms_.machine.temporary_bytes = terms_.machine.memory_bytes;
   if (network_.rank() == 0) try {
       const Settings settings = read_settings(network_.size());
       terms_ = {cost::read_machine_file(settings.machine_path, terms_.machine), settings.wishes,
