@@ -90,6 +90,12 @@ target_link_libraries(toroid_compiler PUBLIC toroid_plan ${TOROID_GMP} ${TOROID_
 target_include_directories(toroid_compiler PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_options(toroid_compiler INTERFACE
   LINKER:--exclude-libs,libisl.a,--whole-archive,${TOROID_ISL},--no-whole-archive)
+# isl's calls of these GMP functions go to poly/numbers.cpp.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS poly/numbers.cpp)
+file(STRINGS poly/numbers.cpp shortcuts REGEX "^(SHORTCUT|ARITHMETIC|COMPARISON)")
+list(TRANSFORM shortcuts REPLACE "^[A-Z]+.([a-z_]+),.*" "LINKER:--wrap=__gmpz_\\1")
+target_link_options(toroid_compiler INTERFACE ${shortcuts})
+set_source_files_properties(poly/numbers.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 # The translator's time goes to Clang and isl; this halves the time to build it.
 foreach(target toroid_frontend toroid_compiler)
   target_compile_options(${target} PRIVATE $<$<OR:$<CONFIG:Release>,$<CONFIG:>>:-O1>)

@@ -1,6 +1,9 @@
+#include <dlfcn.h>
+#include <gmp.h>
 #include <isl/version.h>
 
 #include <catch2/catch.hpp>
+#include <map>
 #include <random>
 
 #include "poly/isl.h"
@@ -9,6 +12,46 @@ namespace toroid::poly {
 
 TEST_CASE("isl is the one built on GMP, not Polly's") {
   CHECK_THAT(isl_version(), Catch::Contains("GMP"));
+}
+
+TEST_CASE("the shortcuts for small numbers agree with GMP") {
+  const Context context;
+  using Operation = void (*)(mpz_ptr, mpz_srcptr, mpz_srcptr);
+  const std::map<std::string, Operation> shortcuts{
+      {"add", mpz_add}, {"sub", mpz_sub}, {"mul", mpz_mul},       {"addmul", mpz_addmul},
+      {"gcd", mpz_gcd}, {"lcm", mpz_lcm}, {"fdiv_q", mpz_fdiv_q}, {"submul", mpz_submul}};
+  const auto numbers = {"0",
+                        "1",
+                        "-1",
+                        "6",
+                        "-4",
+                        "2147483647",
+                        "-2147483647",
+                        "2147483648",
+                        "-9223372036854775808",
+                        "18446744073709551617"};
+  std::array<__mpz_struct, 4> values{};
+  auto& [left, right, quick, exact] = values;
+  for (__mpz_struct& value : values) mpz_init(&value);
+  for (const char* first : numbers)
+    for (const char* second : numbers) {
+      mpz_set_str(&left, first, 10);
+      mpz_set_str(&right, second, 10);
+      CAPTURE(first, second);
+      for (const auto& [name, shortcut] : shortcuts) {
+        if (name == "fdiv_q" && mpz_sgn(&right) == 0) continue;
+        mpz_set(&quick, &left);
+        shortcut(&quick, &quick, &right);
+        mpz_set_str(&exact, first, 10);
+        reinterpret_cast<Operation>(dlsym(RTLD_DEFAULT, ("__gmpz_" + name).c_str()))(&exact, &exact,
+                                                                                     &right);
+        CAPTURE(name);
+        CHECK(mpz_congruent_2exp_p(&quick, &exact, 256) != 0);
+      }
+      mpz_sub(&exact, &left, &right);
+      CHECK(std::clamp(mpz_cmp(&left, &right), -1, 1) == mpz_sgn(&exact));
+    }
+  for (__mpz_struct& value : values) mpz_clear(&value);
 }
 
 TEST_CASE("a spent quota throws until it is renewed") {

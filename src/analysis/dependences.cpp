@@ -4,21 +4,13 @@
 
 namespace toroid {
 
-isl::union_map accesses_of(const Scop& scop, bool writes, std::optional<int> variable) {
+isl::union_map accesses_of(const Scop& scop, bool writes, int variable) {
   isl::union_map all = isl::union_map::empty(scop.context.ctx());
   for (const Statement& statement : scop.statements)
     for (const Access& access : statement.accesses)
-      if (access.is_write == writes && access.variable == variable.value_or(access.variable))
-        all = all.unite(access.relation);
+      if (access.is_write == writes && access.variable == variable)
+        poly::add_to(all, access.relation);
   return all;
-}
-
-isl::union_flow dataflow(const isl::union_map& reads, const isl::union_map& writes,
-                         const isl::union_map& order) {
-  return isl::union_access_info(reads)
-      .set_must_source(writes)
-      .set_schedule_map(order)
-      .compute_flow();
 }
 
 isl::union_map last_writes(const isl::union_map& writes, const isl::union_map& order) {
@@ -44,19 +36,19 @@ std::vector<Edge> as_edges(const Scop& scop, const isl::union_map& pairs) {
   return edges;
 }
 
-Dependences analyse_dependences(const Scop& scop) {
-  const isl::union_map order = sequential_order(scop);
-  const isl::union_map reads = accesses_of(scop, false);
-  const isl::union_map writes = accesses_of(scop, true);
-  const isl::union_flow flow = dataflow(reads, writes, order);
-  // With time reversed, the last write before an access is the next one after it.
-  const isl::union_map overwrites =
-      dataflow(reads.unite(writes), writes, sequential_order(scop, true))
-          .must_dependence()
-          .reverse();
-
-  return {flow.full_must_dependence(), flow.may_no_source().coalesce(),
-          as_edges(scop, flow.must_dependence().unite(overwrites).coalesce())};
+Dependences analyse_dependences(const Scop& scop, const Dataflows& known) {
+  isl::union_map values = isl::union_map::empty(scop.context.ctx());
+  isl::union_map live_in = values;
+  isl::union_map pairs = values;
+  for (const auto& [variable, users] : users_by_variable(scop, all_statements(scop))) {
+    const Dataflow flow =
+        known.contains(variable) ? known.at(variable) : find_dataflow(scop, variable);
+    poly::add_to(values, flow.values);
+    poly::add_to(live_in, flow.live_in);
+    poly::add_to(pairs, flow.pairs);
+    poly::add_to(pairs, find_overwrites(scop, variable));
+  }
+  return {values, live_in.coalesce(), as_edges(scop, pairs.coalesce())};
 }
 
 }  // namespace toroid

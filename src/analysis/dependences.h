@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/scop.h"
+#include "analysis/dataflow.h"
 
 namespace toroid {
 
@@ -18,18 +18,15 @@ struct Dependences {
   isl::union_map values;
   /// { reader -> element }: the values that come from before the region.
   isl::union_map live_in;
-  /// Flow, anti and output dependences, one edge for each pair of statements.
+  /// Dataflow, anti and output dependences, one edge for each pair of statements.
   std::vector<Edge> edges;
 };
 
-Dependences analyse_dependences(const Scop& scop);
+/// `known` saves finding those flows again.
+Dependences analyse_dependences(const Scop& scop, const Dataflows& known = {});
 
-/// { instance -> element } for the reads or the writes of one variable, or of all.
-isl::union_map accesses_of(const Scop& scop, bool writes, std::optional<int> variable = {});
-
-/// The last write before each of `reads`.
-isl::union_flow dataflow(const isl::union_map& reads, const isl::union_map& writes,
-                         const isl::union_map& order);
+/// { instance -> element } for the reads or the writes of one variable.
+isl::union_map accesses_of(const Scop& scop, bool writes, int variable);
 
 /// { instance -> element } for the writes whose value is still there when the region ends.
 isl::union_map last_writes(const isl::union_map& writes, const isl::union_map& order);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/dependences.h"
 #include "analysis/graph.h"
 
 namespace toroid {
@@ -30,33 +31,43 @@ class Privatiser {
  public:
   explicit Privatiser(Scop& scop) : scop_(&scop), order_(sequential_order(scop)) {}
 
-  void run() {
+  Dataflows run() {
     for (const auto& [variable, users] : users_by_variable(*scop_, all_statements(*scop_)))
       if (is_written(*scop_, variable)) split(variable, users);
     std::erase_if(scop_->statements,
                   [](const Statement& statement) { return statement.domain.is_empty(); });
-    for (const Statement& copy : copies_) insert_statement(*scop_, copy);
+    for (const Statement& copy : copies_) {
+      insert_statement(*scop_, copy);
+      for (const Access& access : copy.accesses) flows_.erase(access.variable);
+    }
     // A scalar that brings no value in and takes none out need not exist at the call site.
     for (int variable = 0; std::cmp_less(variable, scop_->variables.size()); ++variable)
       if (Variable& scalar = scop_->variables[variable];
           scalar.rank() == 0 && !scalar.live_out && is_written(*scop_, variable))
         scalar.address.clear();
+    return flows_;
   }
 
  private:
+  Dataflow flow_of(int variable) {
+    if (!flows_.contains(variable)) flows_.emplace(variable, find_dataflow(*scop_, variable));
+    return flows_.at(variable);
+  }
+
   void split(int variable, const Group& users) {
     const isl::union_map writes = accesses_of(*scop_, true, variable);
-    const isl::union_flow flow = dataflow(accesses_of(*scop_, false, variable), writes, order_);
-    if (common_depth(*scop_, users) > 0 && !writes.is_injective() &&
-        assume_away(flow.may_no_source().domain(), users))
+    const Dataflow flow = flow_of(variable);
+    const bool writes_once = writes.is_injective();
+    if (common_depth(*scop_, users) > 0 && !writes_once &&
+        assume_away(flow.live_in.domain(), users))
       return split(variable, users);
-    const std::vector<Edge> edges = as_edges(*scop_, flow.must_dependence());
+    const std::vector<Edge> edges = as_edges(*scop_, flow.pairs);
     Group exposed;
     if (!scop_->variables[variable].is_temporary())
-      for (const isl::set& readers : poly::members(flow.may_no_source().domain()))
+      for (const isl::set& readers : poly::members(flow.live_in.domain()))
         exposed = united(exposed, {statement_of(*scop_, readers)});
     scop_->variables[variable].live_out |= !exposed.empty();
-    if (writes.is_injective()) return;
+    if (writes_once) return;
 
     std::optional<isl::union_map> last;
     for (const Group& statements : connected_components(users, edges)) {
@@ -103,6 +114,7 @@ class Privatiser {
                                     not_negative({name}).complement()});
     for (Statement& statement : scop_->statements)
       restrict_to(statement, statement.domain.intersect_params(not_negative(names)));
+    flows_.clear();
     return true;
   }
 
@@ -111,10 +123,12 @@ class Privatiser {
     if (scop_->variables[variable].rank() == 0) return true;
     const isl::union_map writes = accesses_of(*scop_, true, variable);
     const std::vector<Edge> reuse = as_edges(*scop_, writes.apply_range(writes.reverse()));
-    if (!all_flow_)
-      all_flow_ =
-          as_edges(*scop_, dataflow(accesses_of(*scop_, false), accesses_of(*scop_, true), order_)
-                               .must_dependence());
+    if (!all_flow_) {
+      isl::union_map pairs = isl::union_map::empty(writes.ctx());
+      for (const auto& [other, users] : users_by_variable(*scop_, all_statements(*scop_)))
+        poly::add_to(pairs, flow_of(other).pairs);
+      all_flow_ = as_edges(*scop_, pairs);
+    }
     for (int level = 0; level < web.depth; ++level) {
       Group loop = all_statements(*scop_);
       std::erase_if(loop, [&](int other) {
@@ -128,6 +142,7 @@ class Privatiser {
   }
 
   void make_private(int variable, const Web& web, const isl::union_map& last) {
+    flows_.erase(variable);
     Statement& first = scop_->statements[web.statements.front()];
     // A lone assignment that nothing reads matters only where it is the last one.
     if (web.statements.size() == 1 && first.accesses.size() == 1 && first.body.size() == 1) {
@@ -172,13 +187,14 @@ class Privatiser {
 
   Scop* scop_;
   isl::union_map order_;
+  Dataflows flows_;
   std::optional<std::vector<Edge>> all_flow_;
   std::vector<Statement> copies_;
 };
 
 }  // namespace
 
-void privatise(Scop& scop) { Privatiser(scop).run(); }
+Dataflows privatise(Scop& scop) { return Privatiser(scop).run(); }
 
 void expand(Scop& scop, int variable) {
   const int depth = scop.variables[variable].private_depth;

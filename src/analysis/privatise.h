@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/scop.h"
+#include "analysis/dataflow.h"
 
 namespace toroid {
 
@@ -14,8 +14,9 @@ namespace toroid {
 /// Where that holds only for sizes that are not negative, it adds that assumption.
 ///
 /// Ensures: Variable::live_out is also set for each variable with a value from before the region,
-/// since the next run of the region may read it.
-void privatise(Scop& scop);
+/// since the next run of the region may read it. Returns the flows that it found and that still
+/// hold.
+Dataflows privatise(Scop& scop);
 
 /// Turns a private variable into a temporary array with one more subscript for each of its loops.
 void expand(Scop& scop, int variable);

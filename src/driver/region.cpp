@@ -144,9 +144,9 @@ Translation translate_in(isl::ctx context, const Program& program, const Options
   const PlanText distributed =
       routine != nullptr ? distribute_parameters(scop, *routine) : PlanText{};
   poly::set_quota(context, kStageQuota);
-  privatise(scop);
+  const Dataflows flows = privatise(scop);
   poly::set_quota(context, kStageQuota);
-  const Dependences dependences = analyse_dependences(scop);
+  const Dependences dependences = analyse_dependences(scop, flows);
   const std::vector<int> arguments = argument_variables(scop);
   Output output{.plan = describe_region(scop, arguments), .needs_code = options.needs_code};
   if (routine != nullptr) {

@@ -43,7 +43,7 @@ std::vector<Group> children_at(const Scop& scop, const Group& group, int depth) 
   return children;
 }
 
-isl::union_map sequential_order(const Scop& scop, bool reversed) {
+isl::union_map sequential_order(const Scop& scop) {
   int depth = 0;
   for (const Statement& statement : scop.statements) depth = std::max(depth, statement.depth());
   isl::union_map order = isl::union_map::empty(scop.context.ctx());
@@ -57,9 +57,7 @@ isl::union_map sequential_order(const Scop& scop, bool reversed) {
     }
     time.emplace_back(poly::constant(domain, statement.position));
     time.resize(2 * depth + 1, poly::constant(domain, 0));
-    if (reversed)
-      for (isl::pw_aff& part : time) part = part.neg();
-    order = order.unite(poly::graph(domain, time));
+    poly::add_to(order, poly::graph(domain, time));
   }
   return order;
 }

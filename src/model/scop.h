@@ -99,7 +99,7 @@ int common_depth(const Scop& scop, const Group& group);
 std::vector<Group> children_at(const Scop& scop, const Group& group, int depth);
 
 /// { instance -> time } for the sequential program.
-isl::union_map sequential_order(const Scop& scop, bool reversed = false);
+isl::union_map sequential_order(const Scop& scop);
 
 /// How many values each dimension of `instances` takes at typical sizes.
 std::vector<double> typical_extents(const Scop& scop, const isl::set& instances);

@@ -7,8 +7,11 @@
 #include <algorithm>
 #include <condition_variable>
 #include <limits>
+#include <map>
 #include <sstream>
 #include <utility>
+
+#include "poly/numbers.h"
 
 namespace toroid::poly {
 namespace {
@@ -32,7 +35,9 @@ std::string printed(const Object& object) {
 
 }  // namespace
 
-Context::Context() : context_(isl_ctx_alloc(), isl_ctx_free) {
+Context::Context() : context_(nullptr, isl_ctx_free) {
+  pool_small_numbers();
+  context_.reset(isl_ctx_alloc());
   isl_options_set_on_error(context_.get(), ISL_ON_ERROR_CONTINUE);
   isl_options_set_ast_build_atomic_upper_bound(context_.get(), 1);
   isl_options_set_ast_build_detect_min_max(context_.get(), 1);
@@ -178,6 +183,10 @@ bool depends_on(const isl::pw_aff& function, int position) {
   return isl_pw_aff_involves_dims(function.get(), isl_dim_in, position, 1) != isl_bool_false;
 }
 
+void add_to(isl::union_map& all, const isl::union_map& more) {
+  all = isl::manage(isl_union_map_union(all.release(), more.copy()));
+}
+
 std::vector<isl::basic_set> pieces(const isl::set& set) {
   std::vector<isl::basic_set> all;
   set.foreach_basic_set([&](const isl::basic_set& piece) { all.push_back(piece); });
@@ -186,9 +195,11 @@ std::vector<isl::basic_set> pieces(const isl::set& set) {
 
 // isl's own order depends on hash values; sorting by name keeps the output reproducible.
 std::vector<isl::set> members(const isl::union_set& sets) {
+  std::map<std::string, isl::set> by_name;
+  sets.foreach_set([&](const isl::set& set) { by_name.emplace(printed(set.space()), set); });
   std::vector<isl::set> all;
-  sets.foreach_set([&](const isl::set& set) { all.push_back(set); });
-  std::ranges::sort(all, {}, [](const isl::set& set) { return printed(set.space()); });
+  all.reserve(by_name.size());
+  for (const auto& [name, set] : by_name) all.push_back(set);
   return all;
 }
 

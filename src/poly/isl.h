@@ -81,6 +81,9 @@ std::optional<Row> linear_part(const isl::pw_aff& function);
 
 bool depends_on(const isl::pw_aff& function, int position);
 
+/// Unlike `unite`, this does not copy `all`.
+void add_to(isl::union_map& all, const isl::union_map& more);
+
 std::vector<isl::basic_set> pieces(const isl::set& set);
 std::vector<isl::set> members(const isl::union_set& sets);
 std::vector<isl::map> members(const isl::union_map& maps);
