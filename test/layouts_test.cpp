@@ -1,8 +1,9 @@
 #include <catch2/catch.hpp>
-#include <random>
 
 #include "driver/options.h"
-#include "support/generator.h"
+#include "random/generator.h"
+#include "random/printer.h"
+#include "random/trial.h"
 #include "support/predicted.h"
 
 namespace toroid::testing {
@@ -42,25 +43,17 @@ const std::string kProduct =
 
 /// Gives random layouts to the arrays of a random program, which must run as predicted.
 void check_seed(unsigned seed) {
-  const std::string text = random_program(seed, 1);
-  std::mt19937 random(seed);
-  const auto spread = [&] {
-    return std::string(std::array{"block", "block", "block", "whole", "whole", "cyclic",
-                                  "block-cyclic(3)", "replicated"}
-                           .at(random() % 8));
-  };
-  const std::string loops =
-      llvm::StringRef(text).split("#pragma scop").second.split("#pragma").first.str();
-  Words options{random() % 2 == 0 ? "--strategy=owner" : "--strategy=as-written"};
-  for (const std::string array : {"a", "c", "x", "y"})
-    if (loops.find(array + "[") != std::string::npos && (options.size() == 1 || random() % 4 > 0))
-      options.push_back("--layout=" + array + ":" + spread() + (array < "x" ? "," + spread() : ""));
-  if (options.size() == 1) return;
-  INFO("seed " << seed << " " << Catch::Detail::stringify(options) << "\n" << loops);
-  Predicted subject("random.c", text, options);
+  random::Program program = random::generate_simple(seed);
+  random::Region& region = program.steps[0].region;
+  region.clauses = random_layouts(program, region);
+  const TemporaryFolder folder;
+  drop_illegal_clauses(program, folder.path());
+  if (region.clauses.empty()) return;
+  const std::string text = random::print({program}).text;
+  INFO(text);
+  Predicted subject("random.c", text, {});
   CHECK_THAT(subject.messages(), !Catch::Contains("analysis failed"));
-  subject.check(kRankCounts.at(1 + random() % 4),
-                {std::to_string(4 + random() % 9), std::to_string(random() % 13)});
+  subject.check(kRankCounts.at(1 + seed % 4));
 }
 
 }  // namespace
@@ -165,7 +158,7 @@ TEST_CASE("scalars and arrays without a layout go with the work that needs them"
 }
 
 TEST_CASE("random programs follow random layouts as predicted") {
-  check_seed(GENERATE(range(1U, 13U)));
+  check_seed(GENERATE(range(1U, 19U)));
 }
 
 // The long run: build/bin/toroid_tests '[layouts]' --rng-seed 1000

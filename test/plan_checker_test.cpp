@@ -3,8 +3,9 @@
 #include <catch2/catch.hpp>
 #include <random>
 
+#include "random/generator.h"
+#include "random/printer.h"
 #include "support/analysed.h"
-#include "support/generator.h"
 #include "support/harness.h"
 
 namespace toroid::testing {
@@ -30,7 +31,7 @@ plan::Shape random_shape(const plan::Plan& plan, std::mt19937& random) {
 /// Returns the number of plans that it checked.
 int check_plans_of(unsigned seed) {
   const TemporaryFolder folder;
-  const std::string text = random_program(seed, 1);
+  const std::string text = random::print({random::generate_simple(seed)}).text;
   write_file(folder / "random.c", text);
   INFO("seed " << seed << "\n" << text);
   std::mt19937 random(seed);
@@ -64,7 +65,7 @@ TEST_CASE("the plans of random programs give each read its sequential value") {
 }
 
 TEST_CASE("so do the plans of many more", "[.][long_plans]") {
-  check_plans_of(GENERATE(from_range(long_run_seeds())));
+  check_plans_of(Catch::rngSeed() + GENERATE(range(100U, 600U)));
 }
 
 TEST_CASE("the checker of plans finds the faults that are planted") {

@@ -1,51 +1,89 @@
 #include <catch2/catch.hpp>
 
-#include <random>
-
-#include "support/generator.h"
+#include "random/generator.h"
+#include "random/measure.h"
+#include "random/printer.h"
+#include "random/shrinker.h"
+#include "random/trial.h"
 #include "support/harness.h"
 
 namespace toroid::testing {
 namespace {
 
-constexpr int kRegionsPerProgram = 4;
-
-/// Returns the number of regions that ran distributed.
-int check_seed(unsigned seed) {
-  const std::string text = random_program(seed, kRegionsPerProgram);
-  INFO("seed " << seed << "\n" << text);
-  std::mt19937 random(seed);
-  Subject subject("random.c", text, {.flags = {"-w", random() % 2 == 0 ? "-march=native" : "-O1"}});
-  CHECK_THAT(subject.messages(), !Catch::Contains("analysis failed"));
-  int distributed = 0;
-  for (const unsigned largest : {40U, 40U, 6U}) {
-    const Words sizes{std::to_string(random() % (largest + 1)),
-                      std::to_string(random() % (largest + 1))};
-    const int ranks = kRankCounts.at(random() % kRankCounts.size());
-    Words settings{"OMP_NUM_THREADS=" + std::to_string(1 + random() % 2),
-                   "TOROID_PLAN=" + std::to_string(random() % 12)};
-    if (ranks % 2 == 0 && random() % 2 == 0)
-      settings.push_back("TOROID_GRID=" + std::to_string(ranks / 2) + "x2");
-    if (random() % 3 == 0) settings.push_back("TOROID_CYCLIC=" + std::to_string(1 + random() % 5));
-    distributed = 0;
-    for (const RegionStats& region : subject.check(ranks, sizes, settings))
-      distributed += region.distributed_calls > 0 ? 1 : 0;
-  }
-  return distributed;
+void require_no_fault(const Words& options, const std::string& count) {
+  const TemporaryFolder folder;
+  const int status = run_process(
+      Words{tool("toroid-random"), "--jobs=1", "--shrink=0", "--count=" + count} + options,
+      {.output = folder / "output", .error = folder / "errors"});
+  INFO(read_file(folder / "errors"));
+  CHECK_THAT(read_file(folder / "output"),
+             Catch::Contains(count + " programs: 0 differed, 0 crashed, 0 hung, 0 invalid"));
+  CHECK(status == 0);
 }
 
 }  // namespace
 
-TEST_CASE("random programs give the sequential output") {
-  constexpr int kPrograms = 16;
-  int distributed = 0;
-  for (unsigned seed = 1; seed <= kPrograms; ++seed) distributed += check_seed(seed);
-  CHECK(distributed >= kPrograms * kRegionsPerProgram * 7 / 10);
+TEST_CASE("random programs give the sequential output") { require_no_fault({}, "150"); }
+
+TEST_CASE("random programs and the runtime are clean under the sanitizers") {
+  require_no_fault({"--sanitize", "--first=1000"}, "25");
 }
 
-// The long run: FIRST_SEED=1000 SEEDS=500 build/bin/toroid_tests '[long]'
-TEST_CASE("many more random programs do too", "[.][long]") {
-  check_seed(GENERATE(from_range(long_run_seeds())));
+TEST_CASE("a planted fault is found, and shrinks to one statement on two ranks") {
+  const TemporaryFolder folder;
+  // It spoils the last byte that rank 1 sends in each message.
+  write_file(folder / "fault.c", R"(
+    #include <mpi.h>
+    int MPI_Isend(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm group,
+                  MPI_Request* request) {
+      int rank;
+      MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+      if (rank == 1 && type == MPI_BYTE && count > 0) ((char*)data)[count - 1] ^= 1;
+      return PMPI_Isend(data, count, type, to, tag, group, request);
+    })");
+  REQUIRE(
+      run({"mpicc", "-shared", "-fPIC", folder / "fault.c", "-o", folder / "fault.so"}).status ==
+      0);
+  const random::Conditions faulty{.settings = {"LD_PRELOAD=" + folder / "fault.so"}};
+  const auto differs = [&](const random::Case& subject) {
+    const auto failure = run_trial({subject.program}, subject.setup, faulty, folder.path()).failure;
+    return failure && failure->fault == random::Fault::Differed;
+  };
+  const random::Case large{random::generate_simple(2),
+                           {.launches = {{3, {"TOROID_DISTRIBUTE=always", "OMP_NUM_THREADS=1"}}}}};
+  REQUIRE(differs(large));
+  CHECK(!run_trial({large.program}, large.setup, {}, folder.path()).failure);
+
+  const random::Case small = shrink(large, differs);
+  INFO(random::print({small.program}).text);
+  CHECK(differs(small));
+  CHECK(measure(large.program)->instances > 20);
+  CHECK(measure(small.program)->instances == 2);
+  CHECK(measure(small.program)->usages.size() == 1);
+  CHECK(small.setup.launches.at(0).ranks == 2);
+}
+
+TEST_CASE("shrinking leaves only what a fault needs, and tries only valid programs") {
+  const auto counts_down = [](const random::Case& subject) {
+    REQUIRE(measure(subject.program));
+    return random::print({subject.program}).text.find("; --j)") != std::string::npos;
+  };
+  int shrunk = 0;
+  for (unsigned seed = 0; seed < 100 && shrunk < 3; ++seed) {
+    const random::Case large{generate(seed, random::Language::Cxx), random::random_setup(seed)};
+    if (!counts_down(large)) continue;
+    ++shrunk;
+    const random::Case small = shrink(large, counts_down);
+    INFO(random::print({small.program}).text);
+    REQUIRE(small.program.steps.size() == 1);
+    const random::Block& body = small.program.steps[0].region.body;
+    REQUIRE(body.size() == 1);
+    CHECK(body[0].name == "j");
+    CHECK(body[0].body.empty());
+    CHECK(small.program.sizes == std::vector<random::Sizes>(1));
+    CHECK(small.setup.launches.empty());
+  }
+  CHECK(shrunk == 3);
 }
 
 }  // namespace toroid::testing

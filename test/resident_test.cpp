@@ -3,10 +3,8 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <catch2/catch.hpp>
-#include <random>
 #include <set>
 
-#include "support/generator.h"
 #include "support/harness.h"
 
 namespace toroid::testing {
@@ -43,53 +41,7 @@ void check_ways(const std::string& path, const std::map<std::string, double>& mo
   Subject(source_path(path), {{"-pthread"}, {}, true}).check(3, all);
 }
 
-/// Random regions in one loop, which changes their arrays and sizes and touches some elements.
-void check_random_scope(unsigned seed) {
-  constexpr int kRegions = 3;
-  std::mt19937 random(seed);
-  // Repeated steps would fill floating-point arrays with NaN, whose bits are exempt.
-  std::string text;
-  while (text.find("typedef unsigned") == std::string::npos)
-    text = random_program(random(), kRegions);
-  text.resize(text.find("int main"));
-  text += R"(int main(int argc, char **argv) {
-    const int n = atoi(argv[1]), m = atoi(argv[argc - 1]);
-    reset();
-    for (int t = 0; t < 8; t++) {
-      T *a = &grids[t % 2][MARGIN][MARGIN], *b = &grids[1 - t % 2][MARGIN][MARGIN];
-  )";
-  const auto pick = [&](const Words& choices) { return choices[random() % choices.size()]; };
-  for (int call = 0; call < kRegions + 2; ++call) {
-    const std::string place = "[" + std::to_string(random() % 20) + " * SIDE + t]";
-    text += "region" + std::to_string(call % kRegions) + "(" +
-            pick({"n, m", "n, m", "m, n", "n / (t + 1), m"}) + ", SIDE, (T(*)[SIDE])" +
-            pick({"a, b", "a, b", "b, a", "(a + 1), b - SIDE"}) +
-            ", rows + MARGIN, &lines[0][MARGIN], &lines[1][MARGIN]);\n" +
-            pick({"", "", "total += a" + place + ";", "b" + place + " = t;", "if (t == 5) show();",
-                  "lines[1][MARGIN + t]++;"}) +
-            "\n";
-  }
-  text += "}\nshow();\n}";
-  INFO("seed " << seed << "\n" << text);
-  Subject subject("random.c", text, {{"-w", "-O1"}});
-  for (const int ranks : {2, 4, 6}) {
-    Words settings{"TOROID_PLAN=" + std::to_string(random() % 12)};
-    if (random() % 3 == 0) settings.push_back("TOROID_CYCLIC=" + std::to_string(1 + random() % 5));
-    if (random() % 2 == 0) settings.push_back("TOROID_GRID=" + std::to_string(ranks / 2) + "x2");
-    subject.check(ranks, {std::to_string(20 + random() % 21), std::to_string(20 + random() % 21)},
-                  settings);
-  }
-}
-
 }  // namespace
-
-TEST_CASE("random regions in one scope give the sequential output") {
-  check_random_scope(GENERATE(range(1U, 4U)));
-}
-
-TEST_CASE("many more random scopes do too", "[.][long_scopes]") {
-  check_random_scope(GENERATE(range(100U, 140U)));
-}
 
 TEST_CASE("every strategy for a product can take resident operands and leave its result") {
   Subject subject("powers.c", R"(

@@ -7,7 +7,7 @@ source "$(dirname "$0")/setup.sh"
 install_packages clang-format-19 clang-tidy-19 shellcheck
 # The programs under samples/ and in the other folders of test/ are input, written as users write.
 mapfile -t files < <(find src include tools test -type d -path 'test/*' ! -path test/support \
-  -prune -o \( -name '*.cpp' -o -name '*.h' \) -print)
+  ! -path test/random -prune -o \( -name '*.cpp' -o -name '*.h' \) -print)
 clang-format-19 --dry-run --Werror "${files[@]}"
 shellcheck tools/*.sh tools/completion/*.bash .ci/run
 

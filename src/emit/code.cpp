@@ -19,18 +19,22 @@ void Code::add(llvm::StringRef text) {
 }
 
 void Code::add(llvm::StringRef text, const std::map<std::string, std::string>& values) {
-  std::string filled;
+  add(filled(text, values));
+}
+
+std::string filled(llvm::StringRef text, const std::map<std::string, std::string>& values) {
+  std::string start;
   for (std::size_t dollar = text.find('$'); dollar != llvm::StringRef::npos;
        dollar = text.find('$')) {
-    filled += text.take_front(dollar);
+    start += text.take_front(dollar);
     text = text.drop_front(dollar + 1);
     const bool is_braced = text.consume_front("{");
     const llvm::StringRef name =
         text.take_while([](char letter) { return llvm::isAlnum(letter) || letter == '_'; });
-    filled += values.at(name.str());
+    start += values.at(name.str());
     text = text.drop_front(name.size() + (is_braced ? 1 : 0));
   }
-  add(filled + text.str());
+  return start + text.str();
 }
 
 std::string string_literal(llvm::StringRef text) {

@@ -15,7 +15,7 @@ class Code {
   /// Adds each line of `text`.
   void add(llvm::StringRef text);
 
-  /// Adds `text` with each `$name` or `${name}` replaced.
+  /// Adds `filled(text, values)`.
   void add(llvm::StringRef text, const std::map<std::string, std::string>& values);
 
   [[nodiscard]] const std::string& text() const { return text_; }
@@ -24,6 +24,9 @@ class Code {
   std::string text_;
   int depth_ = 0;
 };
+
+/// `text` with each `$name` or `${name}` replaced.
+std::string filled(llvm::StringRef text, const std::map<std::string, std::string>& values);
 
 /// `text` as a C string literal, in ASCII and without trigraphs.
 std::string string_literal(llvm::StringRef text);

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "random/program.h"
+
+namespace toroid::random {
+
+/// A valid program, always the same one for a seed and a language.
+Program generate(unsigned seed, Language language);
+
+/// A valid C program that calls one region once, at small sizes, and has no clauses.
+Program generate_simple(unsigned seed);
+
+/// Clauses that give random layouts to some of the region's arrays; empty if it has none.
+std::string random_layouts(const Program& program, const Region& region);
+
+}  // namespace toroid::random

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "commands/process.h"
+#include "random/program.h"
+
+namespace toroid::random {
+
+using toroid::operator+;
+
+/// One run of a translated program.
+struct Launch {
+  /// 0 means no launcher.
+  int ranks = 0;
+  /// NAME=VALUE
+  Words settings;
+};
+
+/// How programs are built and run. Those of one file share it.
+struct Setup {
+  Language language = Language::C;
+  bool uses_clang = false;
+  /// For the translated build. The sequential one is gcc's or Clang's at -O0.
+  Words flags;
+  std::vector<Launch> launches;
+};
+
+Setup random_setup(unsigned seed);
+
+std::string describe(const Setup& setup);
+
+}  // namespace toroid::random
