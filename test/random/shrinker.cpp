@@ -126,6 +126,7 @@ class Changer {
     for_each_index(block, [&](Index& index) {
       take_an_operand(index);
       set(index, number(0));
+      lower(index.number, 1);
     });
   }
 

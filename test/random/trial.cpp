@@ -1,7 +1,7 @@
 #include "random/trial.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Regex.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -136,9 +136,12 @@ void drop_illegal_clauses(Program& program, const std::string& folder) {
     Program alone = program;
     alone.steps = {step};
     create_file(path, print({alone}).text);
-    if (run({tool("toroid"), path, "-o", "-", "--", standard_of(program.language), "-w"},
+    const std::string errors =
+        run({tool("toroid"), path, "-o", "-", "--", standard_of(program.language), "-w"},
             Conditions().seconds, folder)
-            .errors.find(" is illegal here") != std::string::npos)
+            .errors;
+    // A layout may name an array that only dead code reads.
+    if (llvm::Regex("error: (.* is illegal here|the layout names)").match(errors))
       step.region.clauses.clear();
   }
 }
