@@ -125,7 +125,7 @@ std::string conversion(const ElementType& from, const ElementType& to, bool is_s
 
 std::string first_value(const ElementType& type) {
   const std::string small = "((int)(next() % 201) - 100)";
-  const std::string real = "($R)" + small + " / 101";
+  std::string real = "($R)" + small + " / 101";
   if (type.family == Family::Real) return real;
   if (type.family == Family::Complex) return "COMPLEX($T, " + real + ", ($R)(state % 7) / 9)";
   if (type.family == Family::Wrapping) return "($T)next()";

@@ -47,7 +47,7 @@ class FreeNests {
   Index subscript() {
     using enum Index::Op;
     if (dice_->chance(6)) return dice_->pick({number(0), number(1), builder_->size()});
-    const Index counter = any_counter();
+    Index counter = any_counter();
     if (dice_->chance(60)) return counter;
     if (dice_->chance(55)) return counter + dice_->pick({1, -1, 2, -3});
     const Index size = builder_->size();

@@ -95,6 +95,7 @@ std::string StatementPrinter::value(const Value& value, const ElementType& type)
     return in_type(conversion(own, type, is_small), type, {element(value.variable, value.indices)});
   }
   std::vector<std::string> operands;
+  operands.reserve(value.indices.size() + value.operands.size());
   for (const Index& operand : value.indices) operands.push_back(index(operand));
   for (const Value& operand : value.operands) operands.push_back(this->value(operand, type));
   return in_type(pattern_of(value.op, type.family), type, operands);
