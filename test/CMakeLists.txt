@@ -19,7 +19,11 @@ add_executable(toroid-random random/main.cpp)
 target_link_libraries(toroid-random PRIVATE toroid_random)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
-add_executable(toroid_tests ${test_sources})
+# The runtime starts a job when it is loaded, so the parts that have unit tests are compiled again.
+set(runtime_parts memory.cpp segments.cpp selection.cpp storage.cpp)
+list(TRANSFORM runtime_parts PREPEND ${PROJECT_SOURCE_DIR}/src/runtime/)
+add_executable(toroid_tests ${test_sources} ${runtime_parts})
+target_include_directories(toroid_tests PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(toroid_tests PRIVATE toroid_random Catch2::Catch2)
 add_dependencies(toroid_tests toroid-random toroid-bench toroid-calibrate toroid_plugin toroid_manual)
 catch_discover_tests(toroid_tests PROPERTIES TIMEOUT 1200)

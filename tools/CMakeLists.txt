@@ -63,7 +63,7 @@ add_custom_target(toroid_manual ALL DEPENDS ${manual})
 
 # tools/simulate.sh builds this with SMPI. The target gives clang-tidy its flags.
 add_library(toroid_simulation OBJECT EXCLUDE_FROM_ALL simulation.cpp)
-target_link_libraries(toroid_simulation PRIVATE toroid_plan toroid_runtime)
+target_link_libraries(toroid_simulation PRIVATE toroid_plan toroid_runtime MPI::MPI_CXX)
 
 # For tools/lint.sh.
 add_library(toroid_tidy_scope MODULE EXCLUDE_FROM_ALL tidy_scope.cpp)

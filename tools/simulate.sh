@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Weak scaling of library routines on a torus that SimGrid's SMPI simulates. docs/performance.md has
-# the method. Usage: tools/simulate.sh [ranks], a square; the default is 16.
+# the method. Usage: tools/simulate.sh [ranks], a square; the default is 1024.
 set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-ranks=${1:-16}
+ranks=${1:-1024}
 install_packages libsimgrid-dev
 build toroid >&2
 work=$PWD/build/simulation
@@ -23,7 +23,8 @@ rm -f "$work"/*.o
 # shellcheck disable=SC2016
 printf '%s\n' src/{runtime,plan,cost}/*.cpp tools/simulation.cpp samples/library/scaling.c \
   "$work/kernels_mpi.c" | grep -v square_roots | xargs -P "$(nproc)" -n 1 bash -c 'compile "$0"'
-wrapped=(mmap munmap madvise sched_yield nanosleep _ZN6toroid7runtime9run_tilesERKNS0_7TileJobE)
+wrapped=(aligned_alloc free mmap munmap madvise sched_yield nanosleep MPI_Test MPI_Testall
+  _ZN6toroid7runtime9run_tilesERKNS0_7TileJobE)
 smpicxx -s -fopenmp "$work"/*.o "${wrapped[@]/#/-Wl,--wrap=}" -o "$work/scaling"
 
 # simulate TORUS ARGUMENTS...: the torus has the shape of the grid, with its last side first.
@@ -40,7 +41,7 @@ EOF
   seq -f node%g 0 $((count - 1)) >"$work/hosts"
   OMP_NUM_THREADS=1 TOROID_MEMORY=16000000000 smpirun -np $count -platform "$work/torus.xml" \
     -hostfile "$work/hosts" --log=root.thresh:critical --cfg=smpi/host-speed:50Gf \
-    --cfg=smpi/tmpdir:"$work" --cfg=smpi/shared-malloc-blocksize:$((64 << 20)) --cfg=smpi/test:1e-6 \
+    --cfg=smpi/tmpdir:"$work" --cfg=smpi/shared-malloc:local --cfg=smpi/test:0 \
     --cfg=network/model:CM02 --cfg=network/crosstraffic:0 --cfg=network/TCP-gamma:1e15 \
     "$work/scaling" "${@:2}"
 }
@@ -57,18 +58,21 @@ while ((second * second < ranks / first || ranks / first % second != 0)); do sec
 
 printf '\n| routine | block | 1 rank (s) | %d ranks (s) | efficiency |\n' "$ranks"
 echo '| --- | --- | --: | --: | --: |'
-# row NAME TORUS SIDE STEPS KERNELS GROWTH: a product's work for each rank grows with the grid's side.
+# row NAME TORUS SIDE STEPS [SECONDS]: each instance takes SECONDS, or what it takes in the fastest
+# of three real runs on one rank. A product's work for each rank grows with the side of the grid.
 row() {
-  export SIMULATED_KERNELS=$5
-  echo "$1 $3 $(simulate 1 "$1" "$3" "$4") $(simulate "$2" "$1" "$3" "$4") $6" |
-    awk '{ printf "| %s | %d | %.4f | %.4f | %.1f%% |\n", $1, $2, $3, $4, 100 * $5 * $3 / $4 }'
+  local each=${5:-$(for _ in 1 2 3; do simulate 1 "$1" "$3" "$4"; done |
+    awk '{ print $1 / $2 }' | sort -g | head -n 1)}
+  for torus in 1 "$2"; do SIMULATED_KERNELS=$each simulate "$torus" "$1" "$3" "$4"; done | xargs |
+    awk -v name="$1" -v side="$3" '{ printf "| %s | %d | %.4f | %.4f | %.1f%% |\n",
+      name, side, $1, $3, 100 * $4 / $3 / ($2 / $1) }'
 }
-row plate "$side,$side" 2048 50 sampled 1
-row solid "$second,$first,$((ranks / first / second))" 128 50 sampled 1
-row product "$side,$side" 2048 0 2 "$side"
+row plate "$side,$side" 2048 50
+row solid "$second,$first,$((ranks / first / second))" 128 50
+row product "$side,$side" 2048 0 4e-11
 
 redistributed() {
-  SIMULATED_KERNELS=2 TOROID_STATS="$work/stats" simulate "$side,$side" "$1" 64 0 >/dev/null
+  SIMULATED_KERNELS=4e-11 TOROID_STATS="$work/stats" simulate "$side,$side" "$1" 64 0 >/dev/null
   grep -oE '"(entry|exit)_bytes": [0-9]+' "$work/stats" | awk '{ sum += $2 } END { print sum }'
 }
 echo "$(redistributed chain) $(redistributed twice)" |

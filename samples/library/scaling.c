@@ -1,5 +1,6 @@
 /* Weak scaling of the routines of kernels.c: each rank has a block of `side` along each dimension.
-   Prints the time of a second call, and with `check` compares it with the sequential function.
+   Prints the time of a second call and its updates for each rank. With `check`, it compares the
+   result with the sequential function's.
    Usage: scaling product|plate|solid|chain|twice side steps [check] */
 #define _DEFAULT_SOURCE
 #include <stdio.h>
@@ -83,6 +84,7 @@ int main(int argc, char **argv) {
     if (memcmp(got.data, copy[result].data, elements * bytes) != 0) MPI_Abort(MPI_COMM_WORLD, 2);
   }
   MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-  if (rank == 0) printf("%.6f\n", seconds);
+  const double updates = is_plate ? 2.0 * steps * (n - 2) * (m - 2) : is_solid ? 2.0 * steps * (n - 2) * (m - 2) * (p - 2) : 1.0 * n * n * n;
+  if (rank == 0) printf("%.6f %.0f\n", seconds, updates / ranks);
   MPI_Finalize();
 }

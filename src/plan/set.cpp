@@ -1,6 +1,7 @@
 #include "plan/set.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace toroid::plan {
 namespace {
@@ -24,27 +25,27 @@ long floor_divide(Wide value, long divisor) {
   return static_cast<long>(std::clamp<Wide>(value, -kUnbounded, kUnbounded));
 }
 
-/// The values that coordinate `level` can have while the earlier ones are in `outer`.
-Range range_at(const Piece& piece, std::size_t level, const Symbols& symbols, const Ranges& outer) {
-  Range range;
-  for (const Constraint& constraint : piece.bounds[level]) {
-    Wide most = known_part(constraint, symbols);
-    for (const Term& term : constraint.coordinates)
-      most +=
-          Wide{term.factor} * (term.factor > 0 ? outer[term.position].hi : outer[term.position].lo);
-    if (constraint.factor > 0)
-      range.lo = std::max(range.lo, -floor_divide(most, constraint.factor));
-    else
-      range.hi = std::min(range.hi, floor_divide(most, -constraint.factor));
-  }
-  return range;
+/// Narrows `range` to the values that meet `constraint` for some, or for all, points of `outer`.
+void narrow(Range& range, const Constraint& constraint, const Symbols& symbols, const Ranges& outer,
+            bool for_all) {
+  Wide rest = known_part(constraint, symbols);
+  for (const Term& term : constraint.coordinates)
+    rest += Wide{term.factor} *
+            ((term.factor > 0) != for_all ? outer[term.position].hi : outer[term.position].lo);
+  if (constraint.factor > 0)
+    range.lo = std::max(range.lo, -floor_divide(rest, constraint.factor));
+  else
+    range.hi = std::min(range.hi, floor_divide(rest, -constraint.factor));
 }
 
+/// The values in `within` that coordinate `level` can have while the earlier ones are in `outer`.
 Range range_within(const Piece& piece, std::size_t level, const Symbols& symbols,
                    const Ranges& outer, const Box& within) {
-  const Range range = range_at(piece, level, symbols, outer);
   const std::size_t side = level - piece.hidden;
-  return side < within.sides.size() ? intersection(range, within.sides[side]) : range;
+  Range range = side < within.sides.size() ? within.sides[side] : Range{};
+  for (const Constraint& constraint : piece.bounds[level])
+    narrow(range, constraint, symbols, outer, false);
+  return range;
 }
 
 void scan(const Piece& piece, std::size_t level, const Symbols& symbols, Ranges& outer,
@@ -64,6 +65,44 @@ void scan(const Piece& piece, std::size_t level, const Symbols& symbols, Ranges&
     outer[level] = {value, value};
     scan(piece, level + 1, symbols, outer, within, visit);
   }
+}
+
+/// The earlier coordinate that does most to keep coordinate `level` from having all of `range`
+/// throughout `outer`, if any does.
+std::optional<int> shaping_coordinate(const Piece& piece, std::size_t level, const Symbols& symbols,
+                                      const Ranges& outer, Range range) {
+  for (const Constraint& constraint : piece.bounds[level]) {
+    Range always = range;
+    narrow(always, constraint, symbols, outer, true);
+    if (always != range)
+      return std::ranges::max(constraint.coordinates, {},
+                              [&](const Term& term) { return outer[term.position].size(); })
+          .position;
+  }
+  return {};
+}
+
+/// Halves the box of the earlier coordinates until the range of the next is the same all over it.
+void scan_boxes(const Piece& piece, std::size_t level, const Symbols& symbols, Ranges& outer,
+                const Box& within, const BoxVisitor& visit) {
+  if (level == piece.bounds.size()) {
+    visit(outer.data() + piece.hidden);
+    return;
+  }
+  const Range range = outer[level] = range_within(piece, level, symbols, outer, within);
+  if (range.empty()) return;
+  const std::optional<int> shaping = shaping_coordinate(piece, level, symbols, outer, range);
+  if (!shaping) {
+    scan_boxes(piece, level + 1, symbols, outer, within, visit);
+    return;
+  }
+  const Range whole = outer[*shaping];
+  const long middle = whole.lo + whole.size() / 2;
+  for (const Range half : {Range{whole.lo, middle - 1}, Range{middle, whole.hi}}) {
+    outer[*shaping] = half;
+    scan_boxes(piece, level, symbols, outer, within, visit);
+  }
+  outer[*shaping] = whole;
 }
 
 /// Whether a later coordinate's number of values can depend on coordinate `level`.
@@ -152,6 +191,13 @@ void for_each_run(const Piece& piece, const Symbols& symbols, const RunVisitor& 
   Ranges outer;
   if (!within.empty && conditions_hold(piece, symbols))
     scan(piece, 0, symbols, outer, within, visit);
+}
+
+void for_each_box(const Piece& piece, const Symbols& symbols, const BoxVisitor& visit,
+                  const Box& within) {
+  Ranges outer;
+  if (!within.empty && conditions_hold(piece, symbols))
+    scan_boxes(piece, 0, symbols, outer, within, visit);
 }
 
 bool mentions(const Constraint& constraint, int first, int end) {

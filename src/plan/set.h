@@ -100,6 +100,14 @@ using RunVisitor = std::function<void(const long*, long)>;
 void for_each_run(const Piece& piece, const Symbols& symbols, const RunVisitor& visit,
                   const Box& within = {});
 
+/// Gets the sides of a box.
+using BoxVisitor = std::function<void(const Range*)>;
+
+/// Visits boxes that together are the points of `piece` in `within`. They may overlap. There are
+/// few if the points are nearly a box.
+void for_each_box(const Piece& piece, const Symbols& symbols, const BoxVisitor& visit,
+                  const Box& within = {});
+
 /// Whether `constraint` involves one of the symbols [first, end).
 bool mentions(const Constraint& constraint, int first, int end);
 

@@ -213,9 +213,9 @@ void Carrier::begin_partial(int array, const void* neutral) {
   Load& load = load_of(array);
   const Piece& piece = load.pieces.front() = allocate_piece(load, 0);
   const auto bytes = static_cast<std::size_t>(workspace_->plan().arrays[array].bytes);
-  for (const Segment& segment : piece_segments(piece, load, 0))
-    for (std::size_t at = 0; at < segment.bytes; at += bytes)
-      std::memcpy(segment.address + at, neutral, bytes);
+  for_each_row(piece_segments(piece, load, 0), [&](char* row, std::size_t length) {
+    for (std::size_t at = 0; at < length; at += bytes) std::memcpy(row + at, neutral, bytes);
+  });
 }
 
 void Carrier::reduce(int array, toroid_total* total) {

@@ -74,7 +74,7 @@ void all_gather(MPI_Comm group, const std::vector<std::vector<Segment>>& parts,
     for (const Segment& segment : part) append(all, segment);
   }
   const Envelope envelope(all, counters);
-  if (all.size() > 1) gather(envelope.data() + offsets[self.rank], parts[self.rank]);
+  if (!is_contiguous(all)) gather(envelope.data() + offsets[self.rank], parts[self.rank]);
   if (counts[self.rank] > 0) counters.count_sends(self.others, counts[self.rank]);
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Iallgatherv(MPI_IN_PLACE, 0, MPI_BYTE, envelope.data(), counts.data(), offsets.data(),

@@ -11,7 +11,7 @@ class Envelope {
  public:
   Envelope(std::vector<Segment> segments, Counters& counters, bool always_copies = false)
       : segments_(std::move(segments)), bytes_(total_bytes(segments_)), counters_(&counters) {
-    if (segments_.size() == 1 && !always_copies) return;
+    if (is_contiguous(segments_) && !always_copies) return;
     staging_ = Buffer(bytes_);
     counters.hold(static_cast<long>(bytes_));
   }

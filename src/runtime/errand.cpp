@@ -92,9 +92,9 @@ Counters run_chores(const Errand& errand, Network& network) {
       std::vector<Segment>& segments =
           messages[{move.from == rank, move.from + move.to - rank, purpose_of(move.kind)}];
       for (const Stripes& stripes : move.bytes)
-        for (long at = 0; at < stripes.count; ++at)
-          append(segments, {pointer_to(stripes.begin + at * stripes.stride + shift),
-                            static_cast<std::size_t>(stripes.bytes)});
+        append(segments,
+               {pointer_to(stripes.begin + shift), static_cast<std::size_t>(stripes.bytes),
+                static_cast<std::size_t>(stripes.count), stripes.stride});
     }
   }
   Courier courier(network.all(), counters);

@@ -8,8 +8,6 @@ namespace {
 using plan::Box;
 
 constexpr long kWidestRim = 8;
-/// A rim across rows in memory takes whole vectors and cache lines.
-constexpr long kContiguousRim = 32;
 
 }  // namespace
 
@@ -27,9 +25,10 @@ Box find_interior(const plan::Phase& phase, plan::Symbols symbols, const Box& bl
   for (long width = 1; width <= kWidestRim; width *= 2) {
     Box interior = block;
     for (int axis = 0; axis < phase.axes(); ++axis) {
-      const long rim = phase.contiguous == axis ? kContiguousRim : width;
-      if (block.sides[axis].size() > 4 * rim)
-        interior.sides[axis] = {block.sides[axis].lo + rim, block.sides[axis].hi - rim};
+      // A rim across the rows in memory would fetch a page for each few elements.
+      const bool crosses_rows = phase.contiguous == axis && phase.axes() > 1;
+      if (!crosses_rows && block.sides[axis].size() > 4 * width)
+        interior.sides[axis] = {block.sides[axis].lo + width, block.sides[axis].hi - width};
     }
     if (!is_clear(interior)) continue;
     for (int axis = 0; axis < phase.axes(); ++axis)

@@ -41,6 +41,13 @@ bool can_work_in_place(Workspace& workspace, int array, const Field& field) {
   return fits;
 }
 
+/// No rank has more than one cell, so its elements are a box.
+bool is_in_blocks(const Layout& layout) {
+  for (std::size_t axis = 0; axis < layout.owners.axes.size(); ++axis)
+    if (layout.owners.axes[axis].cuts.count() > layout.owners.period(axis)) return false;
+  return true;
+}
+
 /// What a rank has for itself is copied at once.
 void exchange(Courier& courier, int rank, Purpose purpose, Messages& sends, Messages& receives) {
   for (auto& [partner, segments] : receives)
@@ -107,8 +114,14 @@ Messages LayoutHome::as_owner(Workspace& workspace, Kind kind) {
     });
     // A value comes from the nearest of its copies, and goes back to all of them.
     const int near = kind == &plan::Phase::entry ? worker : rank;
-    for (auto& [array, selection] : selections) {
+    for (const auto& [array, selection] : selections) {
       const Field& field = fields_.at(array);
+      if (is_in_blocks(field.layout)) {
+        const std::vector<Cell> own = field.layout.owners.cells_of(rank);
+        if (!own.empty() && field.layout.owners.owner(own.front(), near) == rank)
+          selection.append_to(messages[worker], field.storage, field.description);
+        continue;
+      }
       const auto add = [&](const Cell& cell, const long* index, long length) {
         if (field.layout.owners.owner(cell, near) == rank)
           append_run(messages[worker], field.storage, field.description, index, length);
@@ -122,29 +135,43 @@ Messages LayoutHome::as_owner(Workspace& workspace, Kind kind) {
 
 Messages LayoutHome::as_worker(Workspace& workspace, Kind kind) {
   const int rank = workspace.rank;
-  std::map<int, Selection> selections;
-  for_each_set(workspace, kind, rank, [&](const Elements& elements) {
-    const Layout& layout = fields_.at(elements.array).layout;
-    selections.try_emplace(elements.array, layout.extents, layout.dimensions)
-        .first->second.add(elements.piece, workspace.symbols);
-  });
   Messages messages;
-  for (auto& entry : selections) {
+  for (const auto& entry : fields_) {
     const int array = entry.first;
-    const Layout& layout = fields_.at(array).layout;
+    const Layout& layout = entry.second.layout;
+    const Storage& storage = (*workspace.storage)[array];
+    const plan::Array& description = workspace.plan().arrays[array];
+    const auto select = [&](const Box& within) {
+      Selection selection(intersection(within, layout.extents), layout.dimensions);
+      for_each_set(workspace, kind, rank, [&](const Elements& elements) {
+        if (elements.array == array) selection.add(elements.piece, workspace.symbols);
+      });
+      return selection;
+    };
+    const auto partners = [&](const Cell& cell) {
+      std::vector<int> owners = kind == &plan::Phase::entry
+                                    ? std::vector{layout.owners.owner(cell, rank)}
+                                    : layout.owners.owners(cell);
+      if (in_place_.contains(array)) std::erase(owners, rank);
+      return owners;
+    };
+    if (is_in_blocks(layout)) {
+      const Box used = footprint(workspace, array);
+      for (const Cell& cell : layout.owners.find_cells(
+               [&](const Box& block) { return !intersection(block, used).empty; }))
+        for (const int owner : partners(cell))
+          select(layout.owners.block(cell)).append_to(messages[owner], storage, description);
+      continue;
+    }
     std::optional<Cell> known;
     std::vector<int> owners;
     const auto add = [&](const Cell& cell, const long* index, long length) {
-      if (known != cell)
-        owners = kind == &plan::Phase::entry ? std::vector{layout.owners.owner(cell, rank)}
-                                             : layout.owners.owners(cell);
+      if (known != cell) owners = partners(cell);
       known = cell;
       for (const int owner : owners)
-        if (owner != rank || !in_place_.contains(array))
-          append_run(messages[owner], (*workspace.storage)[array], workspace.plan().arrays[array],
-                     index, length);
+        append_run(messages[owner], storage, description, index, length);
     };
-    entry.second.for_each_run(
+    select({}).for_each_run(
         [&](const long* index, long length) { split_run(layout, index, length, add); });
   }
   return messages;

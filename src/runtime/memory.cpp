@@ -109,12 +109,12 @@ void expect_writes(char* begin, char* end) {
 
 std::size_t claim_pages(const std::vector<Segment>& used) {
   std::vector<Segment> spans;
-  for (const Segment& segment : used) {
-    char* const begin = segment.address - reinterpret_cast<std::uintptr_t>(segment.address) % kPage;
+  for_each_row(used, [&](char* row, std::size_t bytes) {
+    char* const begin = row - reinterpret_cast<std::uintptr_t>(row) % kPage;
     if (spans.empty() || begin > spans.back().address + spans.back().bytes)
       spans.push_back({begin, 0});
-    spans.back().bytes = round_up(segment.address + segment.bytes - spans.back().address, kPage);
-  }
+    spans.back().bytes = round_up(row + bytes - spans.back().address, kPage);
+  });
   for (const Segment& span : spans)
     if (span.bytes >= kHugePagesFrom) expect_writes(span.address, span.address + span.bytes);
   return total_bytes(spans);

@@ -56,8 +56,9 @@ Usage usage_of(Workspace& workspace, const std::vector<int>& arrays) {
       if (std::ranges::count(arrays, elements.array) > 0) parcel.add(elements);
     });
     std::vector<Interval> intervals;
-    for (const Segment& segment : parcel.segments())
-      intervals.push_back(interval_at(segment.address, segment.bytes));
+    for_each_row(parcel.segments(), [&](char* row, std::size_t bytes) {
+      intervals.push_back(interval_at(row, bytes));
+    });
     return ByteSet(std::move(intervals));
   };
   Usage usage;

@@ -5,19 +5,36 @@
 
 namespace toroid::runtime {
 
-/// Bytes that lie one after another.
+/// Rows of bytes that lie one after another, each `stride` bytes after the row before.
 struct Segment {
   char* address = nullptr;
   std::size_t bytes = 0;
+  std::size_t rows = 1;
+  std::ptrdiff_t stride = 0;
+
+  [[nodiscard]] char* row(std::size_t at) const {
+    return address + static_cast<std::ptrdiff_t>(at) * stride;
+  }
 };
 
-/// Lengthens the last segment if `next` goes on from there.
+/// Rows that touch become one, also with the last segment.
 void append(std::vector<Segment>& segments, Segment next);
 
 std::size_t total_bytes(const std::vector<Segment>& segments);
 
+inline bool is_contiguous(const std::vector<Segment>& segments) {
+  return segments.size() == 1 && segments.front().rows == 1;
+}
+
+/// Calls `visit(address, bytes)`.
+template <typename Visit>
+void for_each_row(const std::vector<Segment>& segments, const Visit& visit) {
+  for (const Segment& segment : segments)
+    for (std::size_t at = 0; at < segment.rows; ++at) visit(segment.row(at), segment.bytes);
+}
+
 /// Requires equal totals.
-void copy_segments(const std::vector<Segment>& to, const std::vector<Segment>& from);
+void copy_segments(const std::vector<Segment>& to, std::vector<Segment> from);
 
 /// The same, where one side is a single buffer.
 void gather(char* buffer, const std::vector<Segment>& segments);
@@ -30,10 +47,14 @@ class Chunks {
 
   [[nodiscard]] bool empty() const { return next_ == segments_.size(); }
   std::vector<Segment> take(std::size_t most);
+  /// Stops early where one segment cannot describe more. Requires that some are left.
+  Segment take_one(std::size_t most);
 
  private:
   std::vector<Segment> segments_;
   std::size_t next_ = 0;
+  /// The bytes that are gone of the first row that is left.
+  std::size_t used_ = 0;
 };
 
 }  // namespace toroid::runtime

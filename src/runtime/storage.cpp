@@ -80,8 +80,10 @@ void append_run(std::vector<Segment>& segments, const Storage& storage, const pl
   }
   const int last = array.rank() - 1;
   const auto bytes = static_cast<std::size_t>(array.bytes);
-  if (last < 0 || (last >= array.table_rank() && storage.view.stride[last] == 1)) {
-    append(segments, {address_of(storage, array, local.data()), length * bytes});
+  if (last < 0 || last >= array.table_rank()) {
+    append(segments,
+           {address_of(storage, array, local.data()), bytes, static_cast<std::size_t>(length),
+            last < 0 ? 0 : storage.view.stride[last] * array.bytes});
     return;
   }
   for (long element = 0; element < length; ++element, ++local[last])

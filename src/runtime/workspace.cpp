@@ -73,15 +73,15 @@ void Parcel::add(const plan::Elements& elements) {
       .first->second.add(elements.piece, workspace_->symbols);
 }
 
-void Parcel::remove(Parcel& other) {
-  for (auto& [array, selection] : other.selections_)
+void Parcel::remove(const Parcel& other) {
+  for (const auto& [array, selection] : other.selections_)
     if (const auto own = selections_.find(array); own != selections_.end())
       own->second.remove(selection);
 }
 
-std::vector<Segment> Parcel::segments() {
+std::vector<Segment> Parcel::segments() const {
   std::vector<Segment> all;
-  for (auto& [array, selection] : selections_)
+  for (const auto& [array, selection] : selections_)
     selection.append_to(all, (*workspace_->storage)[array], workspace_->plan().arrays[array]);
   return all;
 }

@@ -62,9 +62,9 @@ class Parcel {
 
   /// At the workspace's symbols.
   void add(const plan::Elements& elements);
-  void remove(Parcel& other);
+  void remove(const Parcel& other);
   /// In this rank's storage.
-  std::vector<Segment> segments();
+  [[nodiscard]] std::vector<Segment> segments() const;
 
  private:
   const Workspace* workspace_;
