@@ -66,12 +66,17 @@ TEST_CASE("each value has the source, and each access the next write, that isl f
     const int array = scop.statements.front().accesses.back().variable;
     const isl::union_map reads = accesses_of(scop, false, array);
     const isl::union_map writes = accesses_of(scop, true, array);
-    const isl::union_map order = sequential_order(scop);
+    const isl::union_map order = sequential_order(scop, writes.domain());
     const isl::union_flow expected = isl_flow(reads, writes, order);
     const Dataflow flow = find_dataflow(scop, array);
     CHECK(flow.values.is_equal(expected.full_must_dependence()));
     CHECK(flow.pairs.is_equal(expected.must_dependence()));
     CHECK(flow.live_in.is_equal(expected.may_no_source()));
+
+    CHECK(is_written_once(scop, array) == writes.is_injective());
+    CHECK(last_writes(scop, array)
+              .apply_domain(order)
+              .is_equal(writes.reverse().apply_range(order).lexmax().reverse()));
 
     const isl::map negated =
         poly::members(order.range()).at(0).space().identity_multi_aff_on_domain().neg().as_map();

@@ -109,12 +109,14 @@ bool covers(const Writer& later, const Writer& earlier) {
 }
 
 /// In the order of time.
-std::vector<Writer> writers_of(const Scop& scop, int variable, bool backwards) {
+std::vector<Writer> writers_of(const Scop& scop, int variable, bool backwards,
+                               bool with_pieces = false) {
   std::vector<Writer> writers;
   for (const Statement& statement : scop.statements) {
     std::optional<isl::map> elements;
     for (const Access& access : statement.accesses)
-      if (access.is_write && access.variable == variable)
+      if (access.is_write && (access.variable == variable ||
+                              (with_pieces && scop.variables[access.variable].view_of == variable)))
         elements = elements ? elements->unite(access.relation) : access.relation;
     if (!elements) continue;
     const Place place = place_of(statement, backwards);
@@ -128,6 +130,17 @@ std::vector<Writer> writers_of(const Scop& scop, int variable, bool backwards) {
            ++next)
         if (covers(writers[next], writers[at])) writers[at].cover = &writers[next];
   return writers;
+}
+
+bool never_overlap(const std::vector<const Writer*>& writers) {
+  for (auto writer = writers.begin(); writer != writers.end(); ++writer)
+    if (!(*writer)->elements.is_injective() ||
+        std::any_of(writers.begin(), writer, [&](const Writer* other) {
+          return may_meet((*writer)->fixed, other->fixed) &&
+                 !(*writer)->elements.range().is_disjoint(other->elements.range());
+        }))
+      return false;
+  return true;
 }
 
 struct Sources {
@@ -233,6 +246,33 @@ isl::union_map find_overwrites(const Scop& scop, int variable) {
         poly::add_to(overwrites, mirrored(pairs.reverse(), place));
     }
   return overwrites;
+}
+
+isl::union_map last_writes(const Scop& scop, int variable) {
+  const std::vector<Writer> writers = writers_of(scop, variable, false, true);
+  std::vector<const Writer*> lasting;
+  isl::union_map writes = isl::union_map::empty(scop.context.ctx());
+  for (const Writer& writer : writers) {
+    if (writer.cover != nullptr) continue;
+    lasting.push_back(&writer);
+    poly::add_to(writes, mirrored(writer.elements, writer.place));
+  }
+  if (never_overlap(lasting)) return writes;
+  const isl::union_map order = sequential_order(scop, writes.domain());
+  return writes.reverse()
+      .apply_range(order)
+      .lexmax()
+      .apply_range(order.reverse())
+      .reverse()
+      .coalesce();
+}
+
+bool is_written_once(const Scop& scop, int variable) {
+  const std::vector<Writer> writers = writers_of(scop, variable, false);
+  std::vector<const Writer*> all;
+  all.reserve(writers.size());
+  for (const Writer& writer : writers) all.push_back(&writer);
+  return never_overlap(all);
 }
 
 }  // namespace toroid

@@ -23,4 +23,11 @@ Dataflow find_dataflow(const Scop& scop, int variable);
 /// { instance -> the next instance that writes the element }, for each access to `variable`.
 isl::union_map find_overwrites(const Scop& scop, int variable);
 
+/// { instance -> element } for the writes of `variable`, and of its pieces, whose value is still
+/// there when the region ends.
+isl::union_map last_writes(const Scop& scop, int variable);
+
+/// Whether no two instances write the same element of `variable`.
+bool is_written_once(const Scop& scop, int variable);
+
 }  // namespace toroid

@@ -13,16 +13,6 @@ isl::union_map accesses_of(const Scop& scop, bool writes, int variable) {
   return all;
 }
 
-isl::union_map last_writes(const isl::union_map& writes, const isl::union_map& order) {
-  if (writes.is_injective()) return writes;
-  return writes.reverse()
-      .apply_range(order)
-      .lexmax()
-      .apply_range(order.reverse())
-      .reverse()
-      .coalesce();
-}
-
 int statement_of(const Scop& scop, const isl::set& instances) {
   return static_cast<int>(
       std::ranges::find(scop.statements, poly::name_of(instances), &Statement::name) -

@@ -28,9 +28,6 @@ Dependences analyse_dependences(const Scop& scop, const Dataflows& known = {});
 /// { instance -> element } for the reads or the writes of one variable.
 isl::union_map accesses_of(const Scop& scop, bool writes, int variable);
 
-/// { instance -> element } for the writes whose value is still there when the region ends.
-isl::union_map last_writes(const isl::union_map& writes, const isl::union_map& order);
-
 /// Splits { instance -> instance } by statements.
 std::vector<Edge> as_edges(const Scop& scop, const isl::union_map& pairs);
 

@@ -29,7 +29,7 @@ struct Web {
 
 class Privatiser {
  public:
-  explicit Privatiser(Scop& scop) : scop_(&scop), order_(sequential_order(scop)) {}
+  explicit Privatiser(Scop& scop) : scop_(&scop) {}
 
   Dataflows run() {
     for (const auto& [variable, users] : users_by_variable(*scop_, all_statements(*scop_)))
@@ -55,9 +55,8 @@ class Privatiser {
   }
 
   void split(int variable, const Group& users) {
-    const isl::union_map writes = accesses_of(*scop_, true, variable);
     const Dataflow flow = flow_of(variable);
-    const bool writes_once = writes.is_injective();
+    const bool writes_once = is_written_once(*scop_, variable);
     if (common_depth(*scop_, users) > 0 && !writes_once &&
         assume_away(flow.live_in.domain(), users))
       return split(variable, users);
@@ -69,6 +68,7 @@ class Privatiser {
     scop_->variables[variable].live_out |= !exposed.empty();
     if (writes_once) return;
 
+    // Those of the whole variable, before any web leaves it.
     std::optional<isl::union_map> last;
     for (const Group& statements : connected_components(users, edges)) {
       Web web{statements, common_depth(*scop_, statements)};
@@ -79,8 +79,8 @@ class Privatiser {
           !frees_a_loop(variable, web))
         continue;
       if (!last)
-        last = scop_->variables[variable].live_out ? last_writes(writes, order_)
-                                                   : isl::union_map::empty(writes.ctx());
+        last = scop_->variables[variable].live_out ? last_writes(*scop_, variable)
+                                                   : isl::union_map::empty(scop_->context.ctx());
       make_private(variable, web, *last);
     }
   }
@@ -186,7 +186,6 @@ class Privatiser {
   }
 
   Scop* scop_;
-  isl::union_map order_;
   Dataflows flows_;
   std::optional<std::vector<Edge>> all_flow_;
   std::vector<Statement> copies_;

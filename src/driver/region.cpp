@@ -21,7 +21,9 @@
 namespace toroid {
 namespace {
 
-constexpr std::chrono::seconds kRegionTime{25};
+constexpr std::chrono::seconds kRegionTime{20};
+/// For the attempt that includes the candidates which only the reports want.
+constexpr std::chrono::seconds kSurveyTime{8};
 
 /// All that the candidates of a region add up to.
 struct Output {
@@ -194,7 +196,7 @@ Translation translate_within_limits(const Program& program, const Options& optio
                                     bool only_if_heavy, Signature* routine,
                                     bool with_alternatives) {
   const poly::Context context;
-  const poly::Deadline deadline(context.get(), kRegionTime);
+  const poly::Deadline deadline(with_alternatives ? kSurveyTime : kRegionTime);
   try {
     return translate_in(context.get(), program, options, only_if_heavy, routine, with_alternatives);
   } catch (const std::exception& problem) {

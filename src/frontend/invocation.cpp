@@ -7,6 +7,9 @@
 #include <clang/Frontend/Utils.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Option/ArgList.h>
+#include <llvm/Support/thread.h>
+
+#include <future>
 
 #include "commands/process.h"
 #include "frontend/pragmas.h"
@@ -177,7 +180,11 @@ bool run_clang(const std::string& path, const std::vector<std::string>& flags,
   if (sink) compiler.setVerboseOutputStream(llvm::nulls());
   // The action must end before the compiler does.
   const std::unique_ptr<clang::FrontendAction> running = std::move(action);
-  return compiler.ExecuteAction(*running);
+  // A generated sum of many terms is a tree as deep as it is long.
+  constexpr unsigned kStackBytes = 256U << 20;
+  std::packaged_task parse([&] { return compiler.ExecuteAction(*running); });
+  llvm::thread(std::optional(kStackBytes), [&] { parse(); }).join();
+  return parse.get_future().get();
 }
 
 }  // namespace toroid::frontend

@@ -265,9 +265,11 @@ std::optional<Place> Reader::run_inline(Frame frame, llvm::ArrayRef<const clang:
       frame.function->getNumParams() != arguments.size())
     refuse("the call to '" + name + "' may have side effects",
            "move the call out of the region, or define the function in this file");
-  if (frames_.size() > kMaxCallDepth ||
-      llvm::any_of(frames_, [&](const Frame& outer) { return outer.function == frame.function; }))
+  if (llvm::any_of(frames_, [&](const Frame& outer) { return outer.function == frame.function; }))
     refuse("'" + name + "' is recursive", "write it as a loop");
+  if (frames_.size() > kMaxCallDepth)
+    refuse("calls are nested more than " + std::to_string(kMaxCallDepth) + " deep",
+           "inline some of them by hand");
 
   // The object that an operand builds is as new as the operand.
   const auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(frame.function);

@@ -8,6 +8,9 @@
 namespace toroid::frontend {
 namespace {
 
+/// Every later stage recurses over an expression.
+constexpr int kMaxOperandDepth = 2000;
+
 std::optional<Op> operation(clang::BinaryOperatorKind kind) {
   switch (kind) {
     case clang::BO_Add: return Op::Add;
@@ -161,6 +164,10 @@ void Reader::check_macros(const clang::Stmt* stmt) {
 ExprPtr Reader::number(const clang::Expr* expr) {
   expr = unwrapped(expr);
   const Setting at(position_, frames_.size() == 1 ? expr->getExprLoc() : position_);
+  const Setting nested(operand_depth_, operand_depth_ + 1);
+  if (operand_depth_ > kMaxOperandDepth)
+    refuse("an expression has more than " + std::to_string(kMaxOperandDepth) + " nested operations",
+           "split it into several statements");
   if (expr->isGLValue()) return load(lvalue(expr), expr->getType());
   if (ExprPtr value = folded(expr)) return value;
 

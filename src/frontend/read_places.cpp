@@ -118,7 +118,8 @@ Place Reader::named(const clang::DeclRefExpr& reference) {
   for (const Frame& frame : llvm::reverse(frames_))
     if (const auto found = frame.names.find(variable); found != frame.names.end())
       return found->second;
-  return outer_variable(*variable);
+  if (!outer_places_.contains(variable)) outer_places_.emplace(variable, outer_variable(*variable));
+  return outer_places_.at(variable);
 }
 
 Place Reader::outer_variable(const clang::VarDecl& variable) {
@@ -176,9 +177,7 @@ std::string Reader::call_site_name(const clang::VarDecl& variable) {
   }
   if (frames_.size() == 1) return name;
 
-  const auto [entry, is_new] = uses_.try_emplace(home);
-  if (is_new) entry->second = find_uses(*home);
-  const bool is_hidden = llvm::any_of(entry->second, [&](const auto& other) {
+  const bool is_hidden = llvm::any_of(site_->uses->of(*home), [&](const auto& other) {
     return other.first->getCanonicalDecl() != variable.getCanonicalDecl() &&
            other.first->getNameAsString() == name;
   });
@@ -335,9 +334,7 @@ ExprPtr Reader::snapshot(const ExprPtr& value) {
 const Uses& Reader::uses(const clang::VarDecl& variable) {
   const auto* parent = llvm::cast<clang::FunctionDecl>(variable.getParentFunctionOrMethod());
   // Each instantiation of a generic lambda has variables of its own.
-  const auto [entry, is_new] = uses_.try_emplace(parent);
-  if (is_new) entry->second = find_uses(*parent);
-  return entry->second[&variable];
+  return site_->uses->of(*parent)[&variable];
 }
 
 }  // namespace toroid::frontend

@@ -127,7 +127,7 @@ class Reader {
   Program program_;
   VariableTable table_{program_.variables};
   std::deque<Frame> frames_;
-  std::map<const clang::FunctionDecl*, UseMap> uses_;
+  std::map<const clang::VarDecl*, Place> outer_places_;
   /// The value of each pointer or reference inside a local object, by object and offset.
   std::map<std::pair<int, std::int64_t>, Place> held_pointers_;
   /// The variables that keep their value from here on: snapshots, and the counters of open loops.
@@ -135,6 +135,7 @@ class Reader {
   Block* output_ = &program_.body;
   clang::SourceLocation position_;
   int loop_depth_ = 0;
+  int operand_depth_ = 0;
   int steps_taken_ = 0;
   /// Within an operand, only local objects from this one on may be written. So no value that the
   /// enclosing expression has already read can change.

@@ -64,7 +64,8 @@ class RegionReader {
           loops[stmt->getBeginLoc()].push_back(
               {site.function,
                sources_->getExpansionRange(stmt->getSourceRange()).getAsRange(),
-               {stmt}});
+               {stmt},
+               site.uses});
         else
           llvm::for_each(stmt->children(), search);
       };
@@ -128,10 +129,15 @@ void read_regions(clang::ASTContext& context, const TextLog& texts, const Pragma
   const std::vector<const clang::FunctionDecl*> functions = find_functions(context, marks);
   RegionReader reader(context, texts);
   std::vector<Region>& regions = file.regions;
+  std::map<const clang::FunctionDecl*, std::variant<Refusal, Routine>> routines;
   for (const Marks& pair : marks) {
     const Sites sites = find_sites(context, functions, pair);
     for (Region& region : reader.read_marked(pair, sites)) {
-      if (!sites.empty()) region.routine = read_routine(context, texts, marks, sites.front());
+      if (!sites.empty()) {
+        const auto [routine, is_new] = routines.try_emplace(sites.front().function);
+        if (is_new) routine->second = read_routine(context, texts, marks, sites.front());
+        region.routine = routine->second;
+      }
       regions.push_back(std::move(region));
     }
   }

@@ -3,6 +3,7 @@
 #include <clang/AST/ASTContext.h>
 
 #include "frontend/pragmas.h"
+#include "frontend/uses.h"
 
 namespace toroid::frontend {
 
@@ -11,6 +12,8 @@ struct Site {
   const clang::FunctionDecl* function = nullptr;
   clang::SourceRange range;
   std::vector<const clang::Stmt*> statements;
+  /// Shared with the loops inside, each of which is read on its own.
+  std::shared_ptr<UseCache> uses = std::make_shared<UseCache>();
 };
 
 /// The same statements in each instantiation of their function.

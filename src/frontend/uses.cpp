@@ -55,6 +55,12 @@ UseMap find_uses(const clang::FunctionDecl& function) {
   return map;
 }
 
+UseMap& UseCache::of(const clang::FunctionDecl& function) {
+  const auto [entry, is_new] = known_.try_emplace(&function);
+  if (is_new) entry->second = find_uses(function);
+  return entry->second;
+}
+
 const clang::FunctionDecl* outermost_function(const clang::Decl& decl) {
   const auto* function = llvm::dyn_cast<clang::FunctionDecl>(&decl);
   if (function != nullptr && !clang::isLambdaCallOperator(function)) return function;

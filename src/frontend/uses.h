@@ -2,6 +2,8 @@
 
 #include <clang/AST/Decl.h>
 
+#include <map>
+
 namespace toroid::frontend {
 
 /// What one function does with a variable.
@@ -17,6 +19,15 @@ using UseMap = llvm::DenseMap<const clang::ValueDecl*, Uses>;
 
 /// The uses of every variable that `function` declares or mentions, lambdas included.
 UseMap find_uses(const clang::FunctionDecl& function);
+
+/// Remembers what `find_uses` gives.
+class UseCache {
+ public:
+  UseMap& of(const clang::FunctionDecl& function);
+
+ private:
+  std::map<const clang::FunctionDecl*, UseMap> known_;
+};
 
 /// The function whose body holds `decl`, looking through lambdas; null for a global.
 const clang::FunctionDecl* outermost_function(const clang::Decl& decl);

@@ -13,6 +13,10 @@ namespace {
 /// A steeper skew makes tiles too thin to pay.
 constexpr std::int64_t kMaxSkew = 16;
 
+/// The search takes time with about the cube of the number of functions. In a larger group, the
+/// statements of a nest share one; with still more, there is no search.
+constexpr std::size_t kMaxFunctions = 16;
+
 /// Rows are over (unknowns, 1).
 struct System {
   poly::Matrix equalities;
@@ -65,7 +69,9 @@ std::optional<poly::Row> minimise(isl::ctx context, System system, const poly::M
     system.inequalities.emplace_back(count + 1);
     system.inequalities.back()[at] = 1;
   }
-  const auto to_isl = [&](const poly::Matrix& rows) {
+  const auto to_isl = [&](poly::Matrix rows) {
+    std::ranges::sort(rows);
+    rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
     isl_mat* matrix = isl_mat_alloc(context.get(), rows.size(), count + 1);
     for (int row = 0; std::cmp_less(row, rows.size()); ++row)
       for (int at = 0; at <= count; ++at)
@@ -99,7 +105,8 @@ std::optional<poly::Row> minimise(isl::ctx context, System system, const poly::M
 
 Coordinates find_band(const Scop& scop, const Group& group, const std::vector<Edge>& edges,
                       int depth, int max_axes) {
-  const Unknowns unknowns(scop, group);
+  const Unknowns unknowns(scop, group, group.size() > kMaxFunctions);
+  if (unknowns.functions() > kMaxFunctions) return {};
   const std::vector<int> heavy = heavy_statements(scop, group, depth);
   System forward = forward_edges(unknowns, outer_part(scop, edges, depth, max_axes));
 
@@ -108,8 +115,8 @@ Coordinates find_band(const Scop& scop, const Group& group, const std::vector<Ed
   // Skews come first, and shifts second.
   poly::Matrix objectives{poly::Row(unknowns.count(), 1), poly::Row(unknowns.count(), 0)};
   for (const int statement : group) {
-    std::swap(objectives[0][unknowns.of_constant(statement)],
-              objectives[1][unknowns.of_constant(statement)]);
+    objectives[0][unknowns.of_constant(statement)] = 0;
+    objectives[1][unknowns.of_constant(statement)] = 1;
     for (int level = 0; level < scop.statements[statement].depth(); ++level)
       if (scop.statements[statement].loops[level].counts_down)
         signs[unknowns.of_counter(statement, level)] = -1;

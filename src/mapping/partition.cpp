@@ -1,5 +1,7 @@
 #include "mapping/partition.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
 #include "mapping/unknowns.h"
@@ -26,15 +28,23 @@ std::vector<int> loops_by_preference(const Scop& scop, int statement, int depth)
 }
 
 /// A function vanishes on a set of pairs if it vanishes on the generators of their affine hull.
-poly::Matrix equations_of(const Unknowns& unknowns, const Scop& scop,
-                          const std::vector<Edge>& edges) {
-  poly::Matrix equations;
+/// Equations are over the unknowns in `columns`; the others are 0.
+std::vector<poly::SparseRow> equations_of(const Unknowns& unknowns, const Scop& scop,
+                                          const std::vector<Edge>& edges,
+                                          const std::vector<std::size_t>& columns) {
+  std::vector<bool> is_used(unknowns.count());
+  for (const std::size_t column : columns) is_used[column] = true;
+  std::vector<poly::SparseRow> equations;
+  for (std::size_t column = 0; column < is_used.size(); ++column)
+    if (!is_used[column]) equations.push_back({{column, 1}});
   for (const Edge& edge : edges) {
     const isl::set pairs = edge.pairs.wrap();
-    const std::size_t columns = 1 + scop.parameters.size() + poly::dimensions(pairs);
+    const std::size_t width = 1 + scop.parameters.size() + poly::dimensions(pairs);
+    poly::Matrix generators;
     for (const isl::basic_set& piece : unknowns.aligned_pieces(pairs))
-      for (const poly::Row& generator : poly::null_space(poly::equalities(piece), columns))
-        equations.push_back(unknowns.difference_at(edge, generator));
+      llvm::append_range(generators, poly::null_space(poly::equalities(piece), width));
+    for (const poly::Row& generator : poly::echelon(generators))
+      equations.push_back(poly::sparse(unknowns.difference_at(edge, generator)));
   }
   return equations;
 }
@@ -76,15 +86,16 @@ Coordinates find_partition(const Scop& scop, const Group& group, const std::vect
          at < unknowns.of_counter(statement, depth); ++at)
       columns.push_back(at);
 
-  poly::Matrix equations;
-  for (const poly::Row& equation : equations_of(unknowns, scop, edges)) {
-    equations.emplace_back();
-    for (const std::size_t column : columns) equations.back().push_back(equation[column]);
+  poly::Matrix solutions;
+  for (const poly::Row& solution :
+       poly::null_space(equations_of(unknowns, scop, edges, columns), unknowns.count())) {
+    solutions.emplace_back();
+    for (const std::size_t column : columns) solutions.back().push_back(solution[column]);
   }
 
   Coordinates coordinates;
   for (const int statement : group) coordinates[statement] = {};
-  for (const poly::Row& row : poly::echelon(poly::null_space(equations, columns.size()))) {
+  for (const poly::Row& row : poly::echelon(solutions)) {
     if (poly::pivot_of(row) >= varying_columns) break;
     poly::Row solution(unknowns.count());
     for (std::size_t at = 0; at < columns.size(); ++at) solution[columns[at]] = row[at];

@@ -1,5 +1,7 @@
 #include "mapping/phases.h"
 
+#include <llvm/ADT/ArrayRef.h>
+
 #include <algorithm>
 
 #include "analysis/graph.h"
@@ -30,6 +32,12 @@ class Finder {
 
   [[nodiscard]] const std::optional<Refusal>& rotation_refusal() const { return rotation_refusal_; }
 
+  [[nodiscard]] bool wants_rotation(const Group& group, int depth) const {
+    return preferences_.torus && std::ranges::any_of(group, [&](int statement) {
+             return !rotating_loops(*scop_, statement, depth, *preferences_.torus).empty();
+           });
+  }
+
  private:
   [[nodiscard]] std::vector<Edge> edges(const Group& group, int depth) const {
     std::vector<Edge> all = edges_within(dependences_->edges, group, depth);
@@ -47,31 +55,41 @@ class Finder {
       phases.push_back(next);
   }
 
-  [[nodiscard]] bool wants_rotation(const Group& group, int depth) const {
-    return preferences_.torus && std::ranges::any_of(group, [&](int statement) {
-             return !rotating_loops(*scop_, statement, depth, *preferences_.torus).empty();
-           });
-  }
-
   Phases cut_component(const Group& component, int depth) {
     if (!wants_rotation(component, depth))
       if (const auto whole = partition(component, depth)) return {*whole};
-    Phases phases;
+    Phases parts;
     for (const Group& cycle : ordered_cycles(component, edges(component, depth)))
-      for (const Phase& phase : cut_cycle(cycle, depth)) {
-        const auto is_parallel_here = [&](const Phase& other) {
-          return other.kind == Phase::Kind::Parallel && other.depth == depth;
-        };
-        const auto fused =
-            !phases.empty() && is_parallel_here(phases.back()) && is_parallel_here(phase)
-                ? partition(united(phases.back().statements, phase.statements), depth)
-                : std::nullopt;
-        if (fused)
-          phases.back() = *fused;
-        else
-          append(phases, phase, depth);
-      }
+      for (const Phase& phase : cut_cycle(cycle, depth)) append(parts, phase, depth);
+    Phases phases;
+    for (llvm::ArrayRef<Phase> rest = parts; !rest.empty();)
+      phases.push_back(take_fused(rest, depth));
     return phases;
+  }
+
+  /// Takes from the front of `rest` as many phases as have one partition. The stride doubles while
+  /// they do, so a long run needs few trials.
+  Phase take_fused(llvm::ArrayRef<Phase>& rest, int depth) const {
+    const auto is_parallel_here = [&](const Phase& phase) {
+      return phase.kind == Phase::Kind::Parallel && phase.depth == depth;
+    };
+    Phase fused = rest.front();
+    rest = rest.drop_front();
+    std::size_t most = is_parallel_here(fused) ? rest.take_while(is_parallel_here).size() : 0;
+    for (std::size_t stride = 1; most > 0; stride = std::min(stride, most)) {
+      Group group = fused.statements;
+      for (const Phase& next : rest.take_front(stride)) group = united(group, next.statements);
+      if (const auto larger = partition(group, depth)) {
+        fused = *larger;
+        rest = rest.drop_front(stride);
+        most -= stride;
+        stride *= 2;
+      } else {
+        most = stride - 1;
+        stride /= 2;
+      }
+    }
+    return fused;
   }
 
   Phases cut_cycle(const Group& cycle, int depth) {
@@ -168,7 +186,14 @@ class Finder {
 std::vector<Phase> find_phases(Scop& scop, const Dependences& dependences,
                                const Preferences& preferences) {
   Finder finder(scop, dependences, preferences);
-  Phases phases = finder.cut(all_statements(scop), 0);
+  const auto may_rotate = [&](int statement) {
+    return std::ranges::any_of(first_axes(scop.statements[statement].depth()), [&](int depth) {
+      return finder.wants_rotation({statement}, depth);
+    });
+  };
+  Phases phases;
+  if (!preferences.torus || std::ranges::any_of(all_statements(scop), may_rotate))
+    phases = finder.cut(all_statements(scop), 0);
   if (preferences.torus &&
       std::ranges::none_of(phases, [](const Phase& phase) { return phase.rotation.has_value(); }))
     throw finder.rotation_refusal().value_or(Refusal{

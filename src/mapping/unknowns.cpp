@@ -10,11 +10,16 @@ constexpr double kLightRatio = 8;
 
 }  // namespace
 
-Unknowns::Unknowns(const Scop& scop, const Group& group) : scop_(&scop) {
+Unknowns::Unknowns(const Scop& scop, const Group& group, bool by_nest) : scop_(&scop) {
+  std::map<int, std::size_t> nests;
   for (const int statement : group) {
-    first_[statement] = count_;
-    count_ += 1 + scop.parameters.size() + scop.statements[statement].loops.size();
+    const Statement& own = scop.statements[statement];
+    const auto [nest, is_new] = nests.emplace(
+        by_nest && own.depth() > 0 ? own.loops.back().position : -1 - statement, count_);
+    first_[statement] = nest->second;
+    if (is_new) count_ += 1 + scop.parameters.size() + own.loops.size();
   }
+  functions_ = nests.size();
 }
 
 std::vector<isl::basic_set> Unknowns::aligned_pieces(const isl::set& set) const {

@@ -8,7 +8,10 @@ namespace toroid {
 /// p = sum(counter coefficients) + sum(parameter coefficients) + constant.
 class Unknowns {
  public:
-  Unknowns(const Scop& scop, const Group& group);
+  /// With `by_nest`, statements that are in the same loops share one function.
+  Unknowns(const Scop& scop, const Group& group, bool by_nest = false);
+
+  [[nodiscard]] std::size_t functions() const { return functions_; }
 
   [[nodiscard]] std::size_t count() const { return count_; }
   [[nodiscard]] std::size_t of_constant(int statement) const { return first_.at(statement); }
@@ -33,6 +36,7 @@ class Unknowns {
   const Scop* scop_;
   std::map<int, std::size_t> first_;
   std::size_t count_ = 0;
+  std::size_t functions_ = 0;
 };
 
 /// The loops of `statement`, from `depth` inwards, whose counters the outer ones do not determine.

@@ -9,6 +9,10 @@ namespace {
 constexpr int kMaxPeriods = 3;
 constexpr int kLargePeriod = 256;
 
+/// Each condition on an option of the program's multiplies the pieces of the dependences. After
+/// this many, they count as conditions on data.
+constexpr int kMaxSwitches = 3;
+
 bool holds_every_value(Type wide, Type narrow) {
   return narrow == Type::Bool || (size_in_bytes(wide) > size_in_bytes(narrow) &&
                                   (is_unsigned(narrow) || !is_unsigned(wide)));
@@ -220,8 +224,16 @@ Outcomes AffineReader::outcomes(const ExprPtr& condition, const Scope& scope) {
   const ExprPtr test = is_comparison(condition->op)
                            ? condition
                            : make(Op::NotEqual, Type::Bool, {condition, integer(0, Type::Bool)});
-  if (const auto holds = tentatively([&] { return compared(*test, scope); }))
-    return {holds->coalesce(), all.subtract(*holds).coalesce(), true};
+  const auto holds = tentatively([&]() -> std::optional<isl::set> {
+    const std::size_t known = scop_->parameters.size();
+    std::optional<isl::set> points = compared(*test, scope);
+    if (!points || scop_->parameters.size() == known || !is_invariant(test)) return points;
+    if (std::ranges::count(scop_->parameters, true, &Parameter::is_switch) >= kMaxSwitches)
+      return {};
+    scop_->parameters.back().is_switch = true;
+    return points;
+  });
+  if (holds) return {holds->coalesce(), all.subtract(*holds).coalesce(), true};
   return {all, all, false};
 }
 

@@ -23,8 +23,8 @@ std::string unreserved_name(std::string_view wanted) {
 std::string Names::fresh(std::string_view wanted) {
   const std::string stem = unreserved_name(wanted);
   std::string name = stem;
-  for (int copy = 2; !taken_.insert(name).second; ++copy)
-    name = stem + (stem.back() == '_' ? "" : "_") + std::to_string(copy);
+  for (int& copy = last_copy_.try_emplace(stem, 1).first->second; !taken_.insert(name).second;)
+    name = stem + (stem.back() == '_' ? "" : "_") + std::to_string(++copy);
   return name;
 }
 

@@ -43,12 +43,13 @@ std::vector<Group> children_at(const Scop& scop, const Group& group, int depth) 
   return children;
 }
 
-isl::union_map sequential_order(const Scop& scop) {
+isl::union_map sequential_order(const Scop& scop, const isl::union_set& instances) {
   int depth = 0;
   for (const Statement& statement : scop.statements) depth = std::max(depth, statement.depth());
   isl::union_map order = isl::union_map::empty(scop.context.ctx());
   for (const Statement& statement : scop.statements) {
     const isl::set& domain = statement.domain;
+    if (instances.extract_set(domain.space()).is_empty()) continue;
     std::vector<isl::pw_aff> time;
     for (int level = 0; level < statement.depth(); ++level) {
       const Loop& loop = statement.loops[level];

@@ -22,6 +22,8 @@ constexpr int kPositionsPerStatement = 1024;
 struct Parameter {
   std::string name;
   ExprPtr value;  ///< Its Loads are of variables, with constant subscripts.
+  /// It first appears in a condition that is the same for all instances.
+  bool is_switch = false;
 };
 
 /// Something that the model relies on and the runtime checks.
@@ -98,8 +100,9 @@ int common_depth(const Scop& scop, const Group& group);
 /// Splits `group`, which shares `depth` loops, into the loops and statements directly inside them.
 std::vector<Group> children_at(const Scop& scop, const Group& group, int depth);
 
-/// { instance -> time } for the sequential program.
-isl::union_map sequential_order(const Scop& scop);
+/// { instance -> time } in the sequential program, for the statements that have some of
+/// `instances`.
+isl::union_map sequential_order(const Scop& scop, const isl::union_set& instances);
 
 /// How many values each dimension of `instances` takes at typical sizes.
 std::vector<double> typical_extents(const Scop& scop, const isl::set& instances);

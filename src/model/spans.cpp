@@ -19,6 +19,11 @@ void find_exposed(const Block& block, Ids& defined, bool counters_only, Ids& exp
         if (expr.op == Op::Load && !known.contains(expr.id)) exposed.insert(expr.id);
       });
     };
+    if (node.kind == Node::Kind::Assign) {
+      for_each_input(node, [&](const ExprPtr& input) { read(input, defined); });
+      if (!counters_only) defined.insert(node.target->id);
+      continue;
+    }
     Ids inside = defined;
     if (node.kind == Node::Kind::For && counters_only) inside.insert(node.target->id);
     for_each_input(node, [&](const ExprPtr& input) {
@@ -29,7 +34,6 @@ void find_exposed(const Block& block, Ids& defined, bool counters_only, Ids& exp
     find_exposed(node.body, inside, counters_only, exposed);
     find_exposed(node.otherwise, otherwise, counters_only, exposed);
     if (counters_only || has_loop(node)) continue;
-    if (node.kind == Node::Kind::Assign) defined.insert(node.target->id);
     for (const std::int64_t id : inside)
       if (otherwise.contains(id)) defined.insert(id);
   }
@@ -62,7 +66,7 @@ std::vector<Block> split_into_spans(const Block& block, const std::set<std::int6
   Ids live;
   for (const Node& node : llvm::reverse(block)) {
     if (live.empty()) spans.emplace_back();
-    spans.back().insert(spans.back().begin(), node);
+    spans.back().push_back(node);
     if (has_loop(node)) continue;
     Ids defined;
     Ids exposed;
@@ -71,6 +75,7 @@ std::vector<Block> split_into_spans(const Block& block, const std::set<std::int6
     for (const std::int64_t id : exposed)
       if (scalars.contains(id)) live.insert(id);
   }
+  for (Block& span : spans) std::ranges::reverse(span);
   std::ranges::reverse(spans);
   return spans;
 }

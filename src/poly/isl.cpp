@@ -5,7 +5,7 @@
 #include <isl/options.h>
 
 #include <algorithm>
-#include <condition_variable>
+#include <ctime>
 #include <limits>
 #include <map>
 #include <sstream>
@@ -16,9 +16,43 @@
 namespace toroid::poly {
 namespace {
 
+/// isl counts allocations and pivots as steps, however large the tableau. On average, a step may
+/// make this many calls of arithmetic.
+constexpr long kCallsPerOperation = 150;
+constexpr long kMostBytes = 1L << 30;
+
+/// What is left of the thread's last quota.
+struct Meter {
+  isl_ctx* context = nullptr;
+  long slices = 0;
+  long last_slice = 0;
+  std::optional<std::chrono::nanoseconds> deadline;
+};
+
+thread_local Meter meter;  // NOLINT(*-avoid-non-const-global-variables)
+
+std::chrono::nanoseconds cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+bool is_past_deadline() { return meter.deadline && cpu_time() > *meter.deadline; }
+
+void check_slice(long bytes) {
+  if (meter.context == nullptr) return;
+  if (++meter.slices > meter.last_slice || bytes > kMostBytes || is_past_deadline())
+    isl_ctx_abort(meter.context);
+}
+
+void free_context(isl_ctx* context) {
+  if (meter.context == context) meter.context = nullptr;
+  isl_ctx_free(context);
+}
+
 Matrix to_matrix(isl_mat* owned) {
   const std::unique_ptr<isl_mat, isl_mat* (*)(isl_mat*)> source(owned, isl_mat_free);
-  if (!source) isl::exception::throw_invalid("no constraint matrix", __FILE__, __LINE__);
+  if (!source) throw std::runtime_error("isl gave no constraint matrix");
   Matrix matrix(isl_mat_rows(owned), Row(isl_mat_cols(owned)));
   for (int row = 0; std::cmp_less(row, matrix.size()); ++row)
     for (int column = 0; std::cmp_less(column, matrix[row].size()); ++column)
@@ -35,7 +69,7 @@ std::string printed(const Object& object) {
 
 }  // namespace
 
-Context::Context() : context_(nullptr, isl_ctx_free) {
+Context::Context() : context_(nullptr, free_context) {
   pool_small_numbers();
   context_.reset(isl_ctx_alloc());
   isl_options_set_on_error(context_.get(), ISL_ON_ERROR_CONTINUE);
@@ -43,19 +77,23 @@ Context::Context() : context_(nullptr, isl_ctx_free) {
   isl_options_set_ast_build_detect_min_max(context_.get(), 1);
 }
 
-Deadline::Deadline(isl::ctx context, std::chrono::seconds limit)
-    : watcher_([context = context.get(), limit](const std::stop_token& stop) {
-        std::mutex mutex;
-        std::unique_lock lock(mutex);
-        std::condition_variable_any().wait_for(lock, stop, limit, [] { return false; });
-        if (!stop.stop_requested()) isl_ctx_abort(context);
-      }) {}
+Deadline::Deadline(std::chrono::seconds limit) { meter.deadline = cpu_time() + limit; }
+
+Deadline::~Deadline() { meter.deadline.reset(); }
 
 void set_quota(isl::ctx context, unsigned long operations) {
   isl_ctx_reset_error(context.get());
   isl_ctx_reset_operations(context.get());
   isl_ctx_set_max_operations(context.get(), operations);
+  (is_past_deadline() ? isl_ctx_abort : isl_ctx_resume)(context.get());
+  meter.context = context.get();
+  meter.last_slice = operations == 0 ? std::numeric_limits<long>::max()
+                                     : meter.slices + static_cast<long>(operations) *
+                                                          kCallsPerOperation / kSliceCalls;
+  watch_arithmetic(check_slice);
 }
+
+long slices_spent() { return meter.slices; }
 
 bool is_over_quota(isl::ctx context) {
   // Any allocation counts as an operation, and so fails once the quota is spent.
@@ -221,7 +259,7 @@ Matrix inequalities(const isl::basic_set& set) {
 
 std::int64_t to_integer(const isl::val& value) {
   if (!value.is_int() || value.abs().gt(std::numeric_limits<long>::max()))
-    isl::exception::throw_invalid("a number does not fit in 64 bits", __FILE__, __LINE__);
+    throw std::overflow_error("a number does not fit in 64 bits");
   return value.num_si();
 }
 

@@ -9,7 +9,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "poly/matrix.h"
@@ -26,18 +25,23 @@ class Context {
   std::unique_ptr<isl_ctx, void (*)(isl_ctx*)> context_;
 };
 
-/// Ends all work in a context after some time, as a spent quota does, but for good. Quotas keep
-/// translation reproducible; this is for the few steps that isl counts as one and that take long.
+/// While it lives, no quota of this thread lasts beyond `limit` of the thread's CPU time. Quotas
+/// give the same outcome on any machine; this is for a region that nearly spends many of them.
 class Deadline {
  public:
-  Deadline(isl::ctx context, std::chrono::seconds limit);
-
- private:
-  std::jthread watcher_;
+  explicit Deadline(std::chrono::seconds limit);
+  Deadline(const Deadline&) = delete;
+  Deadline& operator=(const Deadline&) = delete;
+  ~Deadline();
 };
 
-/// Allows `operations` more of isl's steps. After them, every isl call throws until the next quota.
+/// Allows `operations` more of isl's steps, arithmetic in proportion, and 1 GiB of numbers. After
+/// that, every isl call throws until the next quota. With 0, steps are not counted.
 void set_quota(isl::ctx context, unsigned long operations);
+
+/// The slices of arithmetic that this thread has done under quotas: a measure of work that does not
+/// depend on the machine.
+long slices_spent();
 
 bool is_over_quota(isl::ctx context);
 
@@ -92,7 +96,7 @@ std::vector<isl::map> members(const isl::union_map& maps);
 Matrix equalities(const isl::basic_set& set);
 Matrix inequalities(const isl::basic_set& set);
 
-/// Throws isl::exception unless `value` is an integer that fits.
+/// Throws std::overflow_error unless `value` is an integer that fits.
 std::int64_t to_integer(const isl::val& value);
 
 std::string to_string(const isl::set& set);

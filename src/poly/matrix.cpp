@@ -9,8 +9,9 @@ namespace {
 
 std::int64_t multiply_add(std::int64_t left, std::int64_t right, std::int64_t sum) {
   std::int64_t result = 0;
-  if (__builtin_mul_overflow(left, right, &result) || __builtin_add_overflow(result, sum, &result))
-    throw std::overflow_error("an integer matrix overflowed");
+  if (__builtin_mul_overflow(left, right, &result) ||
+      __builtin_add_overflow(result, sum, &result) || result == INT64_MIN)
+    throw std::overflow_error("a number does not fit in 64 bits");
   return result;
 }
 
@@ -27,6 +28,17 @@ Row primitive(Row row) {
 void eliminate(Row& row, const Row& by) {
   const std::size_t pivot = pivot_of(by);
   if (row[pivot] != 0) row = primitive(combine(row, by[pivot], by, -row[pivot]));
+}
+
+/// The same, for two rows that start in the same column.
+void eliminate(SparseRow& row, const SparseRow& by) {
+  const std::int64_t factor = -row.begin()->second;
+  for (auto& [column, entry] : row) entry = multiply_add(entry, by.begin()->second, 0);
+  for (const auto& [column, entry] : by) row[column] = multiply_add(entry, factor, row[column]);
+  std::erase_if(row, [](const auto& entry) { return entry.second == 0; });
+  std::int64_t divisor = 0;
+  for (const auto& [column, entry] : row) divisor = std::gcd(divisor, entry);
+  for (auto& [column, entry] : row) entry /= divisor;
 }
 
 Matrix minor_of(Matrix matrix, std::size_t row, std::size_t column) {
@@ -73,25 +85,48 @@ Matrix echelon(const Matrix& matrix) {
   return reduced;
 }
 
-Matrix null_space(const Matrix& matrix, std::size_t columns) {
-  const Matrix reduced = echelon(matrix);
-  std::vector<bool> is_free(columns, true);
-  std::int64_t scale = 1;
-  for (const Row& row : reduced) {
-    const std::int64_t pivot = row[pivot_of(row)];
-    is_free[pivot_of(row)] = false;
-    scale = multiply_add(scale, pivot / std::gcd(scale, pivot), 0);
+SparseRow sparse(const Row& row) {
+  SparseRow entries;
+  for (std::size_t column = 0; column < row.size(); ++column)
+    if (row[column] != 0) entries.emplace(column, row[column]);
+  return entries;
+}
+
+Matrix null_space(const std::vector<SparseRow>& rows, std::size_t columns) {
+  // Each equation gives its first unknown in terms of later ones.
+  std::vector<SparseRow> equations(columns);
+  for (SparseRow row : rows) {
+    while (!row.empty() && !equations[row.begin()->first].empty()) {
+      SparseRow& known = equations[row.begin()->first];
+      if (row.size() < known.size()) std::swap(row, known);
+      eliminate(row, known);
+    }
+    if (!row.empty()) equations[row.begin()->first] = row;
   }
   Matrix basis;
-  for (std::size_t column = 0; column < columns; ++column) {
-    if (!is_free[column]) continue;
+  for (std::size_t free = 0; free < columns; ++free) {
+    if (!equations[free].empty()) continue;
     Row solution(columns);
-    solution[column] = scale;
-    for (const Row& row : reduced)
-      solution[pivot_of(row)] = multiply_add(-row[column], scale / row[pivot_of(row)], 0);
+    solution[free] = 1;
+    for (std::size_t column = free; column-- > 0;) {
+      std::int64_t rest = 0;
+      for (const auto& [other, factor] : equations[column])
+        rest = multiply_add(-factor, solution[other], rest);
+      if (rest == 0) continue;
+      const std::int64_t own = equations[column].begin()->second;
+      const std::int64_t common = own < 0 ? -std::gcd(own, rest) : std::gcd(own, rest);
+      if (own != common) solution = combine(solution, own / common, solution, 0);
+      solution[column] = rest / common;
+    }
     basis.push_back(primitive(solution));
   }
   return basis;
+}
+
+Matrix null_space(const Matrix& matrix, std::size_t columns) {
+  std::vector<SparseRow> rows(matrix.size());
+  std::ranges::transform(matrix, rows.begin(), sparse);
+  return null_space(rows, columns);
 }
 
 Matrix multiply(const Matrix& left, const Matrix& right) {

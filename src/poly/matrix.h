@@ -3,6 +3,7 @@
 // Exact linear algebra on small integer matrices. Overflow throws std::overflow_error.
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,11 @@ namespace toroid::poly {
 
 using Row = std::vector<std::int64_t>;
 using Matrix = std::vector<Row>;
+
+/// The entries that are not 0, by column.
+using SparseRow = std::map<std::size_t, std::int64_t>;
+
+SparseRow sparse(const Row& row);
 
 bool is_zero(const Row& row);
 
@@ -28,6 +34,7 @@ Matrix echelon(const Matrix& matrix);
 
 /// A basis of { x : matrix * x = 0 }, for vectors with `columns` entries.
 Matrix null_space(const Matrix& matrix, std::size_t columns);
+Matrix null_space(const std::vector<SparseRow>& rows, std::size_t columns);
 
 Matrix multiply(const Matrix& left, const Matrix& right);
 std::int64_t determinant(const Matrix& square);

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <numeric>
+#include <utility>
 
 namespace {
 
@@ -16,8 +17,29 @@ union Cell {
   mp_limb_t limbs[2];  // NOLINT(*-avoid-c-arrays)
 };
 
-/// Cells are reused, and never freed.
-thread_local Cell* spare_cells = nullptr;  // NOLINT(*-avoid-non-const-global-variables)
+/// A call that goes to GMP counts as this many.
+constexpr long kHardCall = 10;
+
+struct Account {
+  /// Cells are reused, and never freed.
+  Cell* spare_cells = nullptr;
+  long cells_in_use = 0;
+  long calls_left = toroid::poly::kSliceCalls;
+  void (*check)(long) = nullptr;
+};
+
+thread_local Account account;  // NOLINT(*-avoid-non-const-global-variables)
+
+[[gnu::noinline]] void end_slice() {
+  account.calls_left = toroid::poly::kSliceCalls;
+  if (account.check != nullptr)
+    account.check(account.cells_in_use * static_cast<long>(sizeof(Cell) + sizeof(mpz_t)));
+}
+
+inline void count(long calls) {
+  account.calls_left -= calls;
+  if (account.calls_left < 0) end_slice();
+}
 
 /// GMP's allocator may neither fail nor throw.
 void* checked(void* memory) {
@@ -27,20 +49,20 @@ void* checked(void* memory) {
 
 void release(void* memory, std::size_t bytes) {
   if (bytes > sizeof(Cell)) return std::free(memory);
-  static_cast<Cell*>(memory)->next = spare_cells;
-  spare_cells = static_cast<Cell*>(memory);
+  static_cast<Cell*>(memory)->next = account.spare_cells;
+  account.spare_cells = static_cast<Cell*>(memory);
+  --account.cells_in_use;
 }
 
 void* allocate(std::size_t bytes) {
   if (bytes > sizeof(Cell)) return checked(std::malloc(bytes));
-  if (spare_cells == nullptr) {
+  if (account.spare_cells == nullptr) {
     constexpr int kCells = 4096;
-    auto* const cells = static_cast<Cell*>(checked(std::malloc(kCells * sizeof(Cell))));
-    for (int at = kCells - 1; at >= 0; --at) release(cells + at, sizeof(Cell));
+    account.spare_cells = static_cast<Cell*>(checked(std::calloc(kCells, sizeof(Cell))));
+    for (int at = 1; at < kCells; ++at) account.spare_cells[at - 1].next = account.spare_cells + at;
   }
-  Cell* const cell = spare_cells;
-  spare_cells = cell->next;
-  return cell;
+  ++account.cells_in_use;
+  return std::exchange(account.spare_cells, account.spare_cells->next);
 }
 
 void* reallocate(void* old, std::size_t old_bytes, std::size_t bytes) {
@@ -86,13 +108,19 @@ inline long floor_quotient(long left, long right) {
 
 void toroid::poly::pool_small_numbers() { mp_set_memory_functions(allocate, reallocate, release); }
 
+void toroid::poly::watch_arithmetic(void (*check)(long)) {
+  account.calls_left = kSliceCalls;
+  account.check = check;
+}
+
 // src/CMakeLists.txt finds the names in these lines. `arguments` go to GMP unless `is_easy`.
 // NOLINTBEGIN(bugprone-macro-parentheses, bugprone-reserved-identifier,
 // readability-identifier-naming)
 #define SHORTCUT(name, Result, parameters, arguments, is_easy, result) \
   extern "C" Result __real___gmpz_##name parameters;                   \
   extern "C" Result __wrap___gmpz_##name parameters {                  \
-    return (is_easy) ? (result) : __real___gmpz_##name arguments;      \
+    if (is_easy) return count(1), (result);                            \
+    return count(kHardCall), __real___gmpz_##name arguments;           \
   }
 #define ARITHMETIC(name, is_easy, result)                                    \
   SHORTCUT(name, void, (mpz_ptr to, mpz_srcptr a, mpz_srcptr b), (to, a, b), \

@@ -45,15 +45,10 @@ class Planner {
   void add_moves() {
     add_flows(mapping_->dependences.values);
     for (const isl::map& reads : poly::members(mapping_->dependences.live_in)) add_entry(reads);
-    const isl::union_map order = sequential_order(*scop_);
     for (int variable = 0; std::cmp_less(variable, scop_->variables.size()); ++variable) {
       const Variable& own = scop_->variables[variable];
       if (!own.live_out || own.is_temporary() || own.view_of) continue;
-      isl::union_map writes = accesses_of(*scop_, true, variable);
-      for (const auto& [phase, carried] : all_carried(*mapping_))
-        if (scop_->variables[carried.view].view_of == variable)
-          writes = writes.unite(accesses_of(*scop_, true, carried.view));
-      for (const isl::map& last : poly::members(last_writes(writes, order)))
+      for (const isl::map& last : poly::members(last_writes(*scop_, variable)))
         add_exit(variable, last);
     }
   }
