@@ -14,6 +14,21 @@ __attribute__((visibility("default"))) int toroid_guards_hold(toroid_region* reg
                                                               const long* sizes,
                                                               const toroid_argument* arguments);
 
+/* The region writes no element that starts at one of these addresses. That holds while `writes`,
+ * which grows with the ranges of subscripts at which it writes, stays the same. */
+typedef struct toroid_window {
+  unsigned long first, last;
+  long writes;
+} toroid_window;
+
+/* The same test, for sizes whose ranges of subscripts so far take in an element of `bytes` at
+ * `address`. If it passes, this sets the bounds of the window around that element. */
+__attribute__((visibility("default"))) int toroid_find_window(toroid_region* region,
+                                                              const long* sizes,
+                                                              const toroid_argument* arguments,
+                                                              const char* address, long bytes,
+                                                              toroid_window* window);
+
 #ifdef __cplusplus
 }
 #endif

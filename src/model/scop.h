@@ -84,6 +84,8 @@ struct Scop {
   /// They run in this order, and give values to some of the parameters.
   std::vector<Inspector> inspectors;
   Residency residency;
+  /// It does floating-point operations that the program may skip.
+  bool needs_traps_off = false;
 };
 
 /// Positions in Scop::statements, ascending.

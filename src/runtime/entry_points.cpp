@@ -10,7 +10,6 @@
 #include "runtime/residence.h"
 #include "runtime/stand_in.h"
 #include "runtime/summons.h"
-#include "toroid/inspection.h"
 #include "toroid/resident.h"
 
 namespace toroid::runtime {
@@ -114,20 +113,6 @@ bool run_region(toroid_region* region, const long* sizes, const toroid_argument*
   return true;
 }
 
-bool guards_hold(toroid_region* region, const long* given_sizes, const toroid_argument* arguments) {
-  const plan::Region& plans = RegionState::of(region).plans();
-  const Undisturbed scope;
-  plan::Symbols sizes;
-  std::copy_n(given_sizes, plans.sizes.size(), &sizes[0]);
-  if (!sizes_are_safe(plans, sizes)) return false;
-  std::vector<plan::Box> footprints;
-  footprints.reserve(plans.arguments.size());
-  for (const plan::Array& array : plans.arguments)
-    footprints.push_back(bounding_box(array.touches, sizes));
-  std::vector<Storage> storage(plans.arguments.size());
-  return view_arguments(plans, sizes, footprints, arguments, storage).has_value();
-}
-
 /// The program depends on this library, so this runs before any of its constructors. The other
 /// ranks never get further.
 __attribute__((constructor)) void start_job() {
@@ -166,9 +151,4 @@ int toroid_run_resident(toroid_region* region, const long* sizes,
 int toroid_run(toroid_region* region, const long* sizes, const toroid_argument* arguments) {
   toroid_release();
   return toroid_run_resident(region, sizes, arguments);
-}
-
-int toroid_guards_hold(toroid_region* region, const long* sizes, const toroid_argument* arguments) {
-  return toroid::runtime::or_fail(
-      [&] { return toroid::runtime::guards_hold(region, sizes, arguments) ? 1 : 0; });
 }
