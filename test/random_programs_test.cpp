@@ -70,7 +70,8 @@ TEST_CASE("shrinking leaves only what a fault needs, and tries only valid progra
   };
   int shrunk = 0;
   for (unsigned seed = 0; seed < 100 && shrunk < 3; ++seed) {
-    const random::Case large{generate(seed, random::Language::Cxx), random::random_setup(seed)};
+    const random::Case large{generate(seed, random::Setup{random::Language::Cxx}),
+                             random::random_setup(seed)};
     if (!counts_down(large)) continue;
     ++shrunk;
     const random::Case small = shrink(large, counts_down);

@@ -90,6 +90,12 @@ std::string pattern_of(Update update, Family family) {
       {Bits, {"$0 -= $1;", "$0 -= $1;", "$0 ^= $1;", "$0 |= $1 & 85;"}},
       {Least, if_ordered("$0 = MIN($1, $0);", "if (REAL($1) < REAL($0)) $0 = $1;")},
       {Greatest, if_ordered("if ($1 > $0) $0 = $1;", "if (REAL($1) >= REAL($0)) $0 = $1;")},
+      // Which of two zeros fmin and fmax return is the compiler's choice, so no term is one.
+      {LeastByCall,
+       {"$0 = fmin($0, $1 + ($R)0.001);", "$0 += $1;", "$0 = MIN($0, $1);", "$0 = MIN($0, $1);"}},
+      {GreatestByCall,
+       {"$0 = fmax($1 + ($R)0.001, $0);", "$0 += $1;", "$0 = MAX($1, $0);", "$0 = MAX($1, $0);"}},
+      {GreatestSinceNan, if_ordered("$0 = MAX($0, $1);", "$0 -= $1;")},
       {All,
        {"$0 = $0 && $1 > ($R)-0.97;", "$0 += $1;", "$0 = $0 && $1 % 64 != 0;",
         "$0 = $0 && $1 > -97;"}},

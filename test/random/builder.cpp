@@ -69,7 +69,8 @@ std::string Builder::variable(int rank, const std::vector<std::string>& others) 
       {.type = type,
        .rank = rank,
        .spelling = is_usual && dice_->chance(70) ? usual_spelling_ : any_spelling(*type, rank),
-       .is_shown = dice_->chance(94)});
+       .is_shown = dice_->chance(94),
+       .has_odd_values = type->family == Family::Real && dice_->chance(6)});
 }
 
 std::string Builder::temporary() {
@@ -106,7 +107,8 @@ Value Builder::join(std::vector<Value> leaves) {
 
 Update Builder::reduction() {
   using enum Update;
-  return dice_->pick({Add, Add, Add, Count, Multiply, Bits, Least, Least, Greatest, All, Any});
+  return dice_->pick({Add, Add, Add, Count, Multiply, Bits, Least, Least, Greatest, LeastByCall,
+                      GreatestByCall, GreatestSinceNan, All, Any});
 }
 
 Update Builder::contraction() {

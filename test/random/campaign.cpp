@@ -43,7 +43,7 @@ class FileRun {
     Programs programs;
     for (unsigned seed = file_ * kProgramsInFile; seed < (file_ + 1) * kProgramsInFile; ++seed)
       if (seed - campaign_->first_seed < campaign_->count)
-        drop_illegal_clauses(programs.emplace_back(generate(seed, setup_.language)), folder_);
+        drop_illegal_clauses(programs.emplace_back(generate(seed, setup_)), folder_);
     tally_.programs = programs.size();
     passes(programs);
     std::filesystem::remove_all(folder_);
@@ -73,10 +73,11 @@ class FileRun {
   }
 
   void keep_shrunk(Case failing, Failure failure) {
-    if (failure.launch)
-      failing.setup.launches = {failing.setup.launches[*failure.launch]};
-    else
-      failing.setup.launches.clear();
+    std::vector<Launch>& launches = failing.setup.launches;
+    if (!failure.launch)
+      launches.clear();
+    else if (!campaign_->conditions.fuses)
+      launches = {launches[*failure.launch]};
     Conditions conditions = campaign_->conditions;
     conditions.seconds = std::min(conditions.seconds, kSecondsAlone);
     using Clock = std::chrono::steady_clock;

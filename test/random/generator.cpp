@@ -32,7 +32,7 @@ class Generator {
   Generator(unsigned seed, Language language, unsigned attempt)
       : dice_({seed, attempt}), program_{seed, language} {}
 
-  std::optional<Program> any() {
+  std::optional<Program> any(bool is_large) {
     const bool has_scope = dice_.chance(22);
     program_.rounds = has_scope ? dice_.pick({2, 3, 4}) : 1;
     program_.has_constant_sizes = dice_.chance(10);
@@ -46,7 +46,7 @@ class Generator {
         choose_calls(step.region);
         if (dice_.chance(9)) step.region.clauses = clauses(step.region);
       }
-    if (!choose_sizes()) return {};
+    if (!choose_sizes(is_large)) return {};
     program_.counter_type =
         dice_.pick({"int", "int", "int", "int", "long", "short", "unsigned", "size_t"});
     if (!measure(program_)) program_.counter_type = "long";
@@ -130,12 +130,13 @@ class Generator {
   }
 
   /// The large ones pass the borders of vectors, register tiles, cache tiles and passes.
-  bool choose_sizes() {
+  bool choose_sizes(bool is_large) {
     const bool is_steered =
         llvm::any_of(program_.steps, [](const Step& step) { return !step.region.clauses.empty(); });
-    Sizes usual{dice_.between(5, 40), dice_.between(5, 40), dice_.between(1, 7)};
-    if (!is_steered && dice_.chance(22))
-      usual = {dice_.between(30, dice_.pick({140, 300, 2500})),
+    Sizes usual{dice_.between(5, 40), dice_.between(5, 40), dice_.between(1, dice_.pick({5, 12}))};
+    if (dice_.chance(12)) usual.at(dice_.below(2)) += 60;
+    if (is_large && !is_steered && dice_.chance(75))
+      usual = {dice_.between(30, dice_.pick({140, 300, 2500, 12000})),
                dice_.between(30, dice_.pick({140, 300, 1100})),
                dice_.between(2, dice_.pick({9, 40, 300}))};
     if (!add_sizes(usual)) return false;
@@ -151,9 +152,11 @@ class Generator {
 
 }  // namespace
 
-Program generate(unsigned seed, Language language) {
+Program generate(unsigned seed, const Setup& setup) {
   for (unsigned attempt = 0;; ++attempt)
-    if (std::optional<Program> program = Generator(seed, language, attempt).any()) return *program;
+    if (std::optional<Program> program =
+            Generator(seed, setup.language, attempt).any(setup.is_large))
+      return *program;
 }
 
 Program generate_simple(unsigned seed) {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "random/program.h"
+#include "random/setup.h"
 
 namespace toroid::random {
 
-/// A valid program, always the same one for a seed and a language.
-Program generate(unsigned seed, Language language);
+/// A valid program, always the same one for a seed, a language and `is_large`.
+Program generate(unsigned seed, const Setup& setup);
 
 /// A valid C program that calls one region once, at small sizes, and has no clauses.
 Program generate_simple(unsigned seed);

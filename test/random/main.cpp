@@ -32,6 +32,10 @@ struct Options {
                            cl::value_desc("SECONDS"), cl::init(120)};
   cl::opt<bool> sanitize{"sanitize",
                          cl::desc("Build the programs and the runtime with sanitizers")};
+  cl::opt<bool> synchronous{
+      "synchronous", cl::desc("Make MPI synchronous in every launch (default: in one of three)")};
+  cl::opt<bool> fuse{"fuse",
+                     cl::desc("Allow fused multiply-adds, and compare launches with each other")};
   cl::opt<bool> print{"print", cl::desc("Print the first seed's program and settings, and stop")};
 };
 
@@ -47,7 +51,7 @@ std::string summary(Tally tally) {
 bool run(const Options& options) {
   if (options.print) {
     const Setup setup = random_setup(options.first / kProgramsInFile);
-    llvm::outs() << print({generate(options.first, setup.language)}).text << "/*\n"
+    llvm::outs() << print({generate(options.first, setup)}).text << "/*\n"
                  << describe(setup) << "*/\n";
     return true;
   }
@@ -55,8 +59,10 @@ bool run(const Options& options) {
   if (options.count == 0 || options.jobs == 0 || last < options.first || last > 1'000'000'000)
     throw std::invalid_argument("--count and --jobs must be positive, and seeds below a billion");
   const std::string folder = std::filesystem::absolute(options.folder.getValue());
-  const Conditions conditions =
+  Conditions conditions =
       options.sanitize ? with_sanitizers(folder + "/sanitized", options.jobs) : Conditions();
+  if (options.synchronous) conditions.settings.push_back(synchronous_mpi());
+  conditions.fuses = options.fuse;
   Progress progress(last / kProgramsInFile - options.first / kProgramsInFile + 1);
   const Tally tally =
       run_campaign({.first_seed = options.first,

@@ -16,6 +16,14 @@ using Names = std::set<std::string>;
 // The bits of a NaN are exempt from the promise. Flags are compared only where the compiler keeps
 // them itself: Clang does not, and gcc drops dead code, which raises some if there are infinities.
 constexpr const char* kPrologue = R"(
+#ifdef KEEPS_FLAGS
+#include <fenv.h>
+#define CLEAR_FLAGS() feclearexcept(FE_ALL_EXCEPT)
+#define FLAGS() fetestexcept(FE_DIVBYZERO | FE_INVALID)
+#else
+#define CLEAR_FLAGS()
+#define FLAGS() 0
+#endif
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 static unsigned long state, hash;
@@ -34,18 +42,19 @@ __attribute__((noinline)) static void mix(long double number) {
   hash = ((hash ^ hash >> 31) + bits[0] + (bits[0] >> 32)) * 1099511628211UL + bits[1];
 }
 
-static void start(void) {
-  state = hash = is_finite = 1;
-  feclearexcept(FE_ALL_EXCEPT);
+__attribute__((noinline)) static long double odd(long double usual) {
+  const unsigned long kind = next() % 400;
+  is_finite = 0;
+  if (kind < 2) return kind ? NAN : usual * INFINITY;
+  return kind < 80 ? usual * 0 : fabsl(usual);
 }
 
-static void finish(void) {
-#ifdef __clang__
-  printf(" %lx", hash);
-#else
-  printf(" %lx/%d", hash, is_finite ? fetestexcept(FE_DIVBYZERO | FE_INVALID) : -1);
-#endif
+static void start(void) {
+  state = hash = is_finite = 1;
+  CLEAR_FLAGS();
 }
+
+static void finish(void) { printf(" %lx/%d", hash, is_finite ? FLAGS() : -1); }
 )";
 
 constexpr const char* kComplexInC = R"(
@@ -176,8 +185,9 @@ class ProgramPrinter {
 
   void add_filling(const Variable& variable) {
     const Spelling& spelling = *variable.spelling;
-    const std::string value = variable.is_table ? "next() % " + std::to_string(kTableValues)
-                                                : first_value(*variable.type);
+    std::string value = variable.is_table ? "next() % " + std::to_string(kTableValues)
+                                          : first_value(*variable.type);
+    if (variable.has_odd_values) value = "odd(" + value + ")";
     add_for_each_element(
         variable, spelling.element + " = " + value +
                       (spelling.neighbour.empty() ? "" : ", " + spelling.neighbour + " = next()"));
@@ -280,8 +290,7 @@ class ProgramPrinter {
 
 void add_prologue(Code& code, const std::vector<Program>& programs) {
   const bool is_c = programs.front().language == Language::C;
-  Names headers{"fenv.h",   "math.h",   "stdio.h",
-                "stdlib.h", "string.h", is_c ? "stdbool.h" : "utility"};
+  Names headers{"math.h", "stdio.h", "stdlib.h", "string.h", is_c ? "stdbool.h" : "utility"};
   bool has_complex = false;
   for (const Program& program : programs)
     for (const Measures measures = measure(program).value();

@@ -74,6 +74,9 @@ enum class Update : std::uint8_t {
   Bits,
   Least,
   Greatest,
+  LeastByCall,
+  GreatestByCall,
+  GreatestSinceNan,
   All,
   Any,
   AddProduct,
@@ -117,6 +120,8 @@ struct Variable {
   bool is_table = false;
   /// The program's output depends on its last values.
   bool is_shown = true;
+  /// Of a real type: some first values are zeros of either sign, infinities and NaN.
+  bool has_odd_values = false;
 };
 
 constexpr long kTableValues = 13;

@@ -102,6 +102,7 @@ class Changer {
     drop_one(setup.flags);
     drop_one(setup.launches);
     set(setup.uses_clang, false);
+    set(setup.tile_side, 0);
     for (Launch& launch : setup.launches) {
       drop_one(launch.settings);
       if (llvm::none_of(launch.settings,
@@ -134,6 +135,7 @@ class Changer {
     for (Variable& variable : program.variables) {
       if (variable.spelling != nullptr) set(variable.spelling, &spellings().front());
       set(variable.is_shown, true);
+      set(variable.has_odd_values, false);
       if (!variable.is_table) set(variable.type, &element_types().front());
     }
   }

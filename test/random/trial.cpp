@@ -8,6 +8,7 @@
 
 #include "commands/mpirun.h"
 #include "commands/stats_file.h"
+#include "random/miniature.h"
 #include "random/printer.h"
 
 namespace toroid::random {
@@ -71,18 +72,29 @@ class Trial {
     const bool uses_clang = setup_->uses_clang && !conditions_->needs_gcc;
     const std::string compiler =
         uses_clang ? (is_c ? "clang-19" : "clang++-19") : (is_c ? "gcc" : "g++");
-    const Words common{standard_of(setup_->language), "-ffp-contract=off", "-w", path, "-lm", "-o"};
+    const Words common{standard_of(setup_->language), "-ffp-contract=off", "-w",
+                       uses_clang ? "-UKEEPS_FLAGS" : "-DKEEPS_FLAGS"};
 
     Outcome plain = step(Words{compiler, "-fsanitize=signed-integer-overflow",
                                "-fsanitize-undefined-trap-on-error"} +
-                         common + Words{folder_ + "/sequential"});
+                         common + Words{path, "-lm", "-o", folder_ + "/sequential"});
     if (!plain.fault) plain = step({folder_ + "/sequential"});
     if (plain.fault) return Failure{Fault::Invalid, plain.errors};
     expected_ = plain.output;
 
-    const Outcome built =
-        step(Words{tool(is_c ? "toroid-cc" : "toroid-c++"), "--wrap", compiler} + setup_->flags +
-             conditions_->flags + common + Words{folder_ + "/translated"});
+    const Words flags =
+        common + setup_->flags + conditions_->flags +
+        (conditions_->fuses ? Words{"-ffp-contract=fast", "-march=native"} : Words{});
+    if (setup_->tile_side > 0) {
+      const Outcome translated = step(Words{tool("toroid"), path, "-o", "-", "--"} + flags);
+      if (auto failure = failure_of(translated)) return failure;
+      create_file(path, in_miniature(translated.output, setup_->tile_side));
+    }
+    return failure_of(step(Words{tool(is_c ? "toroid-cc" : "toroid-c++"), "--wrap", compiler} +
+                           flags + Words{path, "-lm", "-o", folder_ + "/translated"}));
+  }
+
+  static std::optional<Failure> failure_of(const Outcome& built) {
     if (built.fault) return Failure{*built.fault, built.errors};
     // The program is right then, but an exception is no way to refuse.
     if (const std::size_t at = built.errors.find("the analysis failed"); at != std::string::npos)
@@ -100,6 +112,7 @@ class Trial {
     const Outcome outcome =
         step((ranks > 0 ? local_mpirun(ranks, settings) : Words{"env"} + settings) +
              Words{folder_ + "/translated"});
+    if (conditions_->fuses && position == 0) expected_ = outcome.output;
     if (outcome.fault || outcome.output != expected_) {
       const auto wanted = std::ranges::mismatch(expected_, outcome.output).in1;
       const auto line = static_cast<std::size_t>(std::count(expected_.begin(), wanted, '\n'));

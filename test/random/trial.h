@@ -39,6 +39,8 @@ struct Conditions {
   Words settings;
   /// The flags are gcc's.
   bool needs_gcc = false;
+  /// Multiply-adds may be fused, so the launches need only agree with each other.
+  bool fuses = false;
   /// For one step of a build, or one launch.
   unsigned seconds = 120;
 };
