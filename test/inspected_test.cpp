@@ -33,26 +33,70 @@ TEST_CASE("an indirect read sends only the range that its indices span") {
 TEST_CASE("an index array is not followed if the region writes it under another name") {
   Subject subject("renamed.c", R"(
     #include <stdio.h>
-    static void pick(int n, long* fresh, const long* first, const int* second, const double* x, double* y) {
+    enum { n = 50 };
+    static void pick(long* fresh, const long* a, const long* b, const long* c, const double* x, double* y) {
     #pragma scop
       for (int i = 0; i < n; i++) fresh[i] = n - 1 - i;
-      for (int i = 0; i < n; i++) y[i] = x[second[first[i]]];
+      for (int i = 0; i < n; i++) y[i] = x[c[b[a[i]]]];
+    #pragma endscop
+    }
+    static void chase(long* fresh, const long* next, double* y) {
+    #pragma scop
+      for (int i = 0; i < n; i++) fresh[i] = i / 2;
+      for (int i = 0; i < n; i++) y[i] = next[next[next[next[i]]]];
+    #pragma endscop
+    }
+    static void count(long* counts, const long* key, const long* bin) {
+    #pragma scop
+      for (int i = 0; i < n; i++) counts[bin[key[i]]] &= 7;
     #pragma endscop
     }
     int main(void) {
-      long wild[50], other[50];
-      int second[50];
-      double x[50], y[50];
-      for (int i = 0; i < 50; i++) wild[i] = 1L << 44, second[i] = i * 7 % 50, x[i] = i;
-      for (int call = 0; call < 2; call++) {
-        pick(50, call == 0 ? wild : other, wild, second, x, y);
+      long tables[4][n];
+      double x[n], y[n];
+      // The last table is no index array, so that call is distributed.
+      for (int wild = 0; wild < 4; wild++) {
+        for (int i = 0; i < 4 * n; i++) tables[i / n][i % n] = i / n == wild ? 1L << 44 : i * 7 % n, x[i % n] = i;
+        pick(tables[wild], tables[0], tables[1], tables[2], x, y);
         printf("%g %g\n", y[1], y[48]);
+      }
+      long next[3 * n];
+      for (int wild = 1; wild < 3; wild++) {
+        for (int i = 0; i < 3 * n; i++) next[i] = i / n == wild ? 1L << 44 : n + i * 3 % n;
+        chase(next + wild * n, next, y);
+        printf("%g %g\n", y[1], y[48]);
+      }
+      for (int wild = 0; wild < 2; wild++) {
+        // Each step makes the next key valid.
+        for (int i = 0; i < n; i++) tables[0][i] = i > 0 && wild ? (1L << 44) + i % 8 : i % 8, tables[1][i] = (i + 1) % 8;
+        for (int i = 8; i < n; i++) tables[0][i] = 1;
+        count(tables[wild ? 0 : 2], tables[0], tables[1]);
+        printf("%ld %ld\n", tables[0][7], tables[2][7]);
       }
     })",
                   {});
-  const RegionStats region = subject.check(2).at(0);
-  CHECK(region.fallback_calls == 1);
-  CHECK(region.distributed_calls == 1);
+  const std::vector<RegionStats> regions = subject.check(2);
+  REQUIRE(regions.size() == 3);
+  for (const RegionStats& region : regions) {
+    CHECK(region.distributed_calls == 1);
+    CHECK(region.fallback_calls == region.calls - 1);
+  }
+}
+
+TEST_CASE("a term that && skips raises no flag that its file can see, and never traps") {
+  const std::string path = source_path("test/programs/skipped_terms.c");
+  require_distributed(Subject(path, {{"-DSEES_FLAGS"}}).check(3, {"flags"}));
+  Subject subject(path);
+  require_distributed(subject.check(3, {"flags"}));
+  CHECK(subject.check(3, {"traps"}).at(0).fallback_calls == 1);
+}
+
+TEST_CASE("a term that || skips neither overflows nor reads past an array, for the sanitizers") {
+  Subject subject(source_path("test/programs/skipped_terms.c"),
+                  {{"-fsanitize=address,undefined", "-fno-sanitize-recover=all"}});
+  const Words settings{"ASAN_OPTIONS=detect_leaks=0"};
+  require_distributed(subject.check(3, {"overflow"}, settings));
+  CHECK(subject.check(3, {"bounds"}, settings).at(0).fallback_calls == 1);
 }
 
 TEST_CASE("a jagged row sends its call back to the original loops") {

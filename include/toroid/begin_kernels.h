@@ -64,6 +64,22 @@ TOROID_INLINE const char* toroid_pointer_at(const volatile void* toroid_base, lo
 
 #define TOROID_READ(type, base, offset) TOROID_LOAD(type, toroid_field_at(base, offset))
 
+/* `address`, for an inspector that reads there. It gives up if the region may write there. */
+#define TOROID_UNWRITTEN(address, bytes, window, writes_now, region, ...)                          \
+  __extension__({                                                                                  \
+    const char* const toroid_at = address;                                                         \
+    if (__builtin_expect((unsigned long)toroid_at < window.first ||                                \
+                             (unsigned long)toroid_at > window.last ||                             \
+                             window.writes != (writes_now),                                        \
+                         0)) {                                                                     \
+      const long toroid_sizes[] = {__VA_ARGS__};                                                   \
+      if (!toroid_find_window(&region, toroid_sizes, toroid_arguments, toroid_at, bytes, &window)) \
+        goto toroid_inspected;                                                                     \
+      window.writes = (writes_now);                                                                \
+    }                                                                                              \
+    toroid_at;                                                                                     \
+  })
+
 /* ---- Compiler settings for kernels ---- */
 
 #include <toroid/quiet.h>

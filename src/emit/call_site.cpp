@@ -1,37 +1,10 @@
 #include "emit/call_site.h"
 
-#include <algorithm>
-
 #include "emit/code.h"
 #include "emit/inspection.h"
 #include "emit/invariants.h"
 
 namespace toroid {
-namespace {
-
-/// Whether an array that `program` reads may be one that was written with one of `types`.
-bool may_read_any(const Program& program, const std::set<Type>& types) {
-  return std::ranges::any_of(loaded_in(program.body), [&](std::int64_t id) {
-    const Variable& read = program.variables[id];
-    return read.rank() > 0 && std::ranges::any_of(types, [&](Type written) {
-             const auto [fewer, more] =
-                 std::minmax({size_in_bytes(written), size_in_bytes(read.type)});
-             return fewer == 1 || (is_integer(written) == is_integer(read.type) &&
-                                   (fewer == more || !is_integer(written)));
-           });
-  });
-}
-
-std::set<Type> written_types(const Scop& scop) {
-  std::set<Type> types;
-  for (int variable = 0; variable < std::ssize(scop.variables); ++variable)
-    if (const Variable& own = scop.variables[variable];
-        !own.is_temporary() && own.by_name.empty() && is_written(scop, variable))
-      types.insert(own.type);
-  return types;
-}
-
-}  // namespace
 
 std::string call_site(const Scop& scop, const std::vector<int>& arguments,
                       const std::set<std::string>& layout_checks, const std::string& region,
@@ -74,20 +47,13 @@ std::string call_site(const Scop& scop, const std::vector<int>& arguments,
   for (const Parameter& parameter : scop.parameters)
     sizes.push_back(print_invariant(scop.variables, cast(Type::Int64, parameter.value)));
 
-  const std::string size_list =
-      "const long toroid_sizes[] = {" + (sizes.empty() ? "0" : join(sizes)) + "};\n";
-  const std::string operands = "&" + region + ", toroid_sizes, toroid_arguments)";
+  const std::string size_list = sizes.empty() ? "0" : join(sizes);
   code.add("const toroid_argument toroid_arguments[] = {\n" +
            (entries.empty() ? "{\"\", {0}}" : join(entries, ",\n")) + "\n};");
-  for (const Inspector& inspector : scop.inspectors) {
-    if (may_read_any(inspector.program, scop.residency.types)) code.add("toroid_fetch_all();");
-    const bool has_gate = &inspector == &scop.inspectors.back() &&
-                          may_read_any(inspector.program, written_types(scop));
-    code.add(print_inspector(
-        inspector, has_gate ? size_list + "if (toroid_guards_hold(" + operands + ")" : ""));
-  }
-  code.add(size_list + line + std::string(kDoneFlag) + " = " +
-           (scop.residency.may_stay ? "toroid_run_resident(" : runner) + operands + ";");
+  code.add(print_inspectors(scop, region, size_list) + "const long toroid_sizes[] = {" + size_list +
+           "};\n" + line + std::string(kDoneFlag) + " = " +
+           (scop.residency.may_stay ? "toroid_run_resident(" : runner) + "&" + region +
+           ", toroid_sizes, toroid_arguments);");
   for (const std::string& result : results) code.add(result);
   code.add("}");
   return code.text();

@@ -155,6 +155,7 @@ PlanText describe_region(const Scop& scop, const std::vector<int>& arguments) {
                    (parameter.value->type == Type::UInt64 ? " unsigned" : ""));
   for (const Assumption& assumption : scop.assumptions)
     add_set(text, "unless", assumption.violation, Precision::Exact);
+  if (scop.needs_traps_off) text.emplace_back("needs_traps_off");
   for (const int variable : arguments) {
     const std::string& name = scop.variables[variable].name;
     text.push_back(array_line(scop, variable));

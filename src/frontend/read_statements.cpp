@@ -66,6 +66,8 @@ Reader::Reader(clang::ASTContext& context, const Site& site)
 
 Program Reader::read() {
   program_.location = here();
+  program_.sees_flags =
+      !context_->getTranslationUnitDecl()->lookup(&context_->Idents.get("fetestexcept")).empty();
   if (is_marked_constexpr(*site_->function))
     refuse("the region is in a constexpr function", "remove 'constexpr'");
   if (context_->getTypeSize(context_->LongTy) != 64)

@@ -42,7 +42,8 @@ class Builder {
       : scop_(&scop),
         reader_(scop, assigned_in(program.body)),
         scalars_(find_straight_line_scalars(program)),
-        lasting_counters_(find_lasting_counters(program)) {}
+        lasting_counters_(find_lasting_counters(program)),
+        sees_flags_(program.sees_flags) {}
 
   void add_block(const Block& block, const Scope& scope) {
     if (scope.domain.is_empty()) return;
@@ -190,7 +191,8 @@ class Builder {
                          .location = statement.location,
                          .condition = guard_,
                          .body = span}};
-    lower_body(statement, guard_ ? guarded : span, scope, locals, {scop_, &reader_, &subscripts_});
+    lower_body(statement, guard_ ? guarded : span, scope, locals,
+               {scop_, &reader_, &subscripts_, sees_flags_});
     if (std::ssize(scop_->parameters) > kMaxParameters)
       refuse_size(statement.location, "sizes", kMaxParameters);
     return scop_->statements.emplace_back(statement);
@@ -201,6 +203,7 @@ class Builder {
   Inspection subscripts_{"index"};
   std::set<std::int64_t> scalars_;
   std::set<std::int64_t> lasting_counters_;
+  bool sees_flags_;
   std::vector<Loop> loops_;
   /// The condition on data under which the statements being added run; null for none.
   ExprPtr guard_;

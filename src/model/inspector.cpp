@@ -86,7 +86,7 @@ class Inspection::Slicer {
     for (const ExprPtr& part : parts) add_observations(block, part, location);
     for (const auto& [site, observation] :
          llvm::make_range(inspection_->observations_.equal_range(expr.get()))) {
-      const auto& [least, greatest] = inspection_->results_.at(observation.subject);
+      const auto& [least, greatest, array] = inspection_->results_.at(observation.subject);
       block.push_back(narrowing(location, least, Op::Less, observation.value));
       block.push_back(narrowing(location, greatest, Op::Greater, observation.value));
       if (subject_.empty()) subject_ = observation.subject;
@@ -152,13 +152,14 @@ class Inspection::Slicer {
   std::string subject_;
 };
 
-Extremes Inspection::observe(const Expr& site, const ExprPtr& value, const std::string& subject) {
+Extremes Inspection::observe(const Expr& site, const ExprPtr& value, const std::string& subject,
+                             std::optional<std::int64_t> array) {
   const auto extreme = [&](const std::string& which) {
     return make(Op::Outside, Type::Int64, {}, 0,
                 "toroid_" + which + "_" + kind_ + std::to_string(results_.size()));
   };
   observations_.insert({&site, {value, subject}});
-  return results_.try_emplace(subject, Extremes{extreme("least"), extreme("greatest")})
+  return results_.try_emplace(subject, Extremes{extreme("least"), extreme("greatest"), array})
       .first->second;
 }
 

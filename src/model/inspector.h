@@ -11,6 +11,8 @@ namespace toroid {
 struct Extremes {
   ExprPtr least;
   ExprPtr greatest;
+  /// The variable, if the integer is one of its subscripts.
+  std::optional<std::int64_t> array;
 };
 
 /// The part of a region that computes some integers, with the loops and conditions around it. The
@@ -33,7 +35,8 @@ class Inspection {
 
   /// Asks for the Int64 `value` wherever the program evaluates the node `site`. Values with the
   /// same `subject`, such as "a subscript of 'x'", share their extremes.
-  Extremes observe(const Expr& site, const ExprPtr& value, const std::string& subject);
+  Extremes observe(const Expr& site, const ExprPtr& value, const std::string& subject,
+                   std::optional<std::int64_t> array = {});
 
   [[nodiscard]] std::vector<Extremes> results() const;
 

@@ -66,15 +66,52 @@ std::optional<LogicalUpdate> find_logical_update(const Node& node) {
   return update && !loads_any(update->term, {node.target->id}) ? update : std::nullopt;
 }
 
-bool is_harmless(const ExprPtr& expr) {
+bool is_total(const ExprPtr& expr) {
   constexpr std::array kTotal{"abs", "labs", "llabs", "fabs",  "fmin",    "fmax",
                               "is",  "ceil", "floor", "trunc", "signbit", "copysign"};
   return !any_node(expr, [&](const Expr& node) {
-    if (node.op == Op::Call)
-      return llvm::none_of(kTotal, [&](const char* stem) { return node.text.starts_with(stem); });
-    return (node.op == Op::Divide || node.op == Op::Remainder) && is_integer(node.type) &&
-           (node.operands[1]->op != Op::Integer || node.operands[1]->id <= 0);
+    const auto has_right_operand = [&](std::int64_t least, std::int64_t most) {
+      const Expr& right = *node.operands[1];
+      return right.op == Op::Integer && right.id >= least && right.id <= most;
+    };
+    switch (node.op) {
+      case Op::Call:
+        return llvm::none_of(kTotal, [&](const char* stem) { return node.text.starts_with(stem); });
+      case Op::Divide:
+      case Op::Remainder: return is_integer(node.type) && !has_right_operand(1, INT64_MAX);
+      case Op::ShiftLeft:
+      case Op::ShiftRight: return !has_right_operand(0, 8L * size_in_bytes(node.type) - 1);
+      case Op::Cast:
+        return is_integer(node.type) && node.type != Type::Bool &&
+               !is_integer(node.operands[0]->type);
+      default: return false;
+    }
   });
+}
+
+ExprPtr with_wrapping(const ExprPtr& expr) {
+  return rewrite(expr, [](const ExprPtr& node) {
+    if (!is_integer(node->type) || is_unsigned(node->type)) return node;
+    const Type modular = integer_type(size_in_bytes(node->type), true);
+    const auto wrapped = [&](Op op) {
+      std::vector<ExprPtr> operands = node->operands;
+      for (ExprPtr& operand : operands) operand = cast(modular, operand);
+      return cast(node->type, make(op, modular, operands));
+    };
+    if (node->op == Op::Call && node->text.ends_with("abs")) {
+      const ExprPtr& value = node->operands[0];
+      return make(Op::Select, node->type,
+                  {make(Op::Less, Type::Bool, {value, integer(0, node->type)}), wrapped(Op::Negate),
+                   value});
+    }
+    constexpr std::array kOverflowing{Op::Negate, Op::Add, Op::Subtract, Op::Multiply,
+                                      Op::ShiftLeft};
+    return llvm::is_contained(kOverflowing, node->op) ? wrapped(node->op) : node;
+  });
+}
+
+bool may_raise(const ExprPtr& expr) {
+  return any_node(expr, [](const Expr& node) { return !is_integer(node.type); });
 }
 
 }  // namespace toroid

@@ -17,8 +17,14 @@ struct LogicalUpdate {
 /// Recognises `x = x && a && b`, `x = a || x`, and `x &= a` for a bool. The term does not read x.
 std::optional<LogicalUpdate> find_logical_update(const Node& node);
 
-/// Whether computing `expr` where the program does not can neither trap nor set errno, as long as
-/// the elements that it reads exist.
-bool is_harmless(const ExprPtr& expr);
+/// Whether `with_wrapping(expr)` is defined for all values of the elements that it reads, and
+/// leaves errno alone. It can then be computed where the program skips it.
+bool is_total(const ExprPtr& expr);
+
+/// `expr`, with signed integers that wrap round instead of overflowing.
+ExprPtr with_wrapping(const ExprPtr& expr);
+
+/// Whether computing `expr` may raise a floating-point exception.
+bool may_raise(const ExprPtr& expr);
 
 }  // namespace toroid

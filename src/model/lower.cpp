@@ -68,7 +68,8 @@ class Lowering {
         locals_(&locals),
         scop_(context.scop),
         reader_(context.reader),
-        subscripts_(context.subscripts) {}
+        subscripts_(context.subscripts),
+        sees_flags_(context.sees_flags) {}
 
   Block block(const Block& nodes, const Reach& reach) {
     Block result;
@@ -120,20 +121,26 @@ class Lowering {
     const std::optional<LogicalUpdate> update = find_logical_update(node);
     if (!update || (update->is_lazy && !can_read_ahead(update->term, reach.scope)))
       return expression(node.value, reach);
-    if (update->is_lazy)
-      for_each_node(update->term, [&](const Expr& part) {
-        if (part.op == Op::Load && !part.operands.empty())
-          scop_->variables[part.id].is_read_ahead = true;
-      });
     const ExprPtr term =
-        expression(update->term, {reach.scope, reach.is_certain && !update->is_lazy});
+        update->is_lazy ? read_ahead(update->term, reach.scope) : expression(update->term, reach);
     return cast(node.target->type,
                 make(update->op, Type::Bool, {term, expression(update->old, reach)}));
   }
 
+  /// Lowers a term that is to be computed even where the program skips it.
+  ExprPtr read_ahead(const ExprPtr& term, const Scope& scope) {
+    for_each_node(term, [&](const Expr& part) {
+      if (part.op == Op::Load && !part.operands.empty())
+        scop_->variables[part.id].is_read_ahead = true;
+    });
+    scop_->needs_traps_off = scop_->needs_traps_off || may_raise(term);
+    return with_wrapping(expression(term, {scope, false}));
+  }
+
   /// The guard can check that a box of elements exists, but not where a pointer to a row leads.
   bool can_read_ahead(const ExprPtr& term, const Scope& scope) {
-    return is_harmless(term) && !any_node(term, [&](const Expr& node) {
+    if (sees_flags_ && may_raise(term)) return false;
+    return is_total(term) && !any_node(term, [&](const Expr& node) {
              return node.op == Op::Load &&
                     (has_rows(scop_->variables[node.id]) ||
                      !std::ranges::all_of(node.operands, [&](const ExprPtr& subscript) {
@@ -221,7 +228,7 @@ class Lowering {
           location_,
           subject + " is not affine, and the array is not one block of the program's memory",
           "store the array flat, or give it a constant size"};
-    const Extremes extremes = subscripts_->observe(load, load.operands[position], subject);
+    const Extremes extremes = subscripts_->observe(load, load.operands[position], subject, load.id);
     const Scope line{poly::universe(scope.domain.ctx(), 1), {}};
     const auto limits = [&](const Scope& where) {
       const isl::pw_aff least = reader_->parameter(extremes.least, variable.name + "_least", where);
@@ -254,6 +261,7 @@ class Lowering {
   Scop* scop_;
   AffineReader* reader_;
   Inspection* subscripts_;
+  bool sees_flags_;
   Location location_;
 };
 

@@ -10,6 +10,8 @@ struct LoweringContext {
   AffineReader* reader;
   /// Gets the subscripts that are not affine, where the array's size is not known.
   Inspection* subscripts;
+  /// As in Program.
+  bool sees_flags;
 };
 
 /// Gives `statement`, whose domain is `scope`, the body `span` and the accesses that it makes.

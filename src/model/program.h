@@ -84,6 +84,8 @@ struct Program {
   /// Conditions on the compiler that hold in Clang, such as "sizeof(grid) == 32".
   std::set<std::string> layout_checks;
   Residency residency;
+  /// Its file includes <fenv.h>, and so may tell which floating-point operations were skipped.
+  bool sees_flags = false;
 };
 
 Node assignment(Location location, ExprPtr target, ExprPtr value);

@@ -175,6 +175,8 @@ Region parse_region(std::span<const std::string_view> lines) {
       region.size_is_unsigned.push_back(line.has("unsigned"));
     } else if (keyword == "unless") {
       region.violations.push_back(parse_piece(line.set(), region.sizes));
+    } else if (keyword == "needs_traps_off") {
+      region.needs_traps_off = true;
     } else if (keyword == "array") {
       arrays.push_back(parse_array(line, arrays));
     } else if (keyword == "touches" || keyword == "valid") {

@@ -179,6 +179,8 @@ struct Region {
   std::vector<bool> size_is_unsigned;
   /// The sizes for which an assumption fails.
   Set violations;
+  /// The plans do floating-point operations that the program may skip.
+  bool needs_traps_off = false;
   std::vector<Array> arguments;
   std::vector<Symmetry> symmetries;
   std::vector<Plan> plans;

@@ -70,6 +70,7 @@ std::string explain_region(const Survey& survey, const Questions& questions) {
     out << "    " << describe_lines(scop, {edge.from}) << " -> " << describe_lines(scop, {edge.to})
         << ": " << poly::to_string(edge.pairs) << "\n";
   out << "  checked at run time:\n    no element that the region writes has a second name\n";
+  if (scop.needs_traps_off) out << "    floating-point traps are off\n";
   for (const Assumption& assumption : scop.assumptions)
     out << "    line " << assumption.location.line << ": " << assumption.claim << "; false for "
         << poly::to_string(assumption.violation) << "\n";

@@ -4,9 +4,15 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cfenv>
 #include <cstring>
 
 #include "runtime/environment.h"
+
+// AddressSanitizer defines it, in programs that are built with it.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" __attribute__((weak, visibility("default"))) void* __asan_region_is_poisoned(
+    void* begin, std::size_t size);
 
 namespace toroid::runtime {
 namespace {
@@ -92,6 +98,9 @@ bool view_rows(const plan::Array& array, const plan::Symbols& sizes,
 /// The kernel reports memory that is not there, instead of ending the process.
 bool is_readable(char* begin, const char* end) {
   const Undisturbed scope;
+  if (__asan_region_is_poisoned != nullptr &&
+      __asan_region_is_poisoned(begin, end - begin) != nullptr)
+    return false;
   begin -= number_of(begin) % getpagesize();
   return madvise(begin, end - begin, MADV_POPULATE_READ) == 0;
 }
@@ -128,6 +137,7 @@ std::optional<std::vector<Span>> view_arguments(const plan::Region& region,
                                                 const std::vector<plan::Box>& footprints,
                                                 const toroid_argument* arguments,
                                                 std::vector<Storage>& storage) {
+  if (region.needs_traps_off && fegetexcept() != 0) return {};
   std::vector<Span> spans;
   spans.reserve(region.arguments.size());
   for (int position = 0; position < std::ssize(region.arguments); ++position) {

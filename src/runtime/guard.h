@@ -22,8 +22,8 @@ bool sizes_are_safe(const plan::Region& region, const plan::Symbols& sizes);
 
 /// Points `storage` at the program's own arrays, in place, and returns their spans. `footprints`
 /// are the boxes that the region touches. Returns nothing if the model of the region does not hold
-/// for them: an element that is written has a second name, an index overflowed, or elements that
-/// are read ahead do not exist.
+/// for them: an element that is written has a second name, an index overflowed, or terms that
+/// the program may skip would read elements that do not exist, or could trap.
 std::optional<std::vector<Span>> view_arguments(const plan::Region& region,
                                                 const plan::Symbols& sizes,
                                                 const std::vector<plan::Box>& footprints,
