@@ -40,7 +40,7 @@ target_include_directories(toroid_plugin PRIVATE ../src)
 target_link_libraries(toroid_plugin PRIVATE $<TARGET_FILE:toroid_commands> ${CMAKE_DL_LIBS})
 add_dependencies(toroid_plugin toroid_commands toroid)
 
-add_executable(toroid-bench bench.cpp)
+add_executable(toroid-bench bench.cpp bench_chart.cpp)
 target_link_libraries(toroid-bench PRIVATE toroid_commands)
 add_dependencies(toroid-bench toroid_cc toroid_cxx)
 

@@ -11,8 +11,10 @@
 
 #include <chrono>
 #include <cmath>
+#include <filesystem>
 #include <limits>
 
+#include "bench_chart.h"
 #include "commands/command_line.h"
 #include "commands/installation.h"
 #include "commands/mpirun.h"
@@ -29,13 +31,16 @@ constexpr unsigned kTimeoutSeconds = 300;
 constexpr double kNever = std::numeric_limits<double>::infinity();
 
 struct CommandLine {
-  cl::list<std::string> programs{cl::Positional, cl::OneOrMore, cl::desc("PROGRAM...")};
+  cl::list<std::string> programs{cl::Positional, cl::OneOrMore, cl::desc("PROGRAM or LIST.txt...")};
   cl::opt<std::string> arguments{"args", cl::desc("The programs' arguments")};
   cl::opt<std::string> flags{"flags", cl::init(kNativeFlags), cl::desc("Flags for every compiler")};
   cl::opt<std::string> toroid_flags{"toroid-flags", cl::desc("More flags for toroid-cc")};
   cl::opt<unsigned> cores{"cores", cl::init(llvm::hardware_concurrency().compute_thread_count()),
                           cl::desc("Threads, or ranks of one thread")};
   cl::opt<unsigned> runs{"runs", cl::init(3), cl::desc("Runs of each build; the fastest counts")};
+  cl::opt<bool> exact{"exact", cl::init(true),
+                      cl::desc("Compare the bits in a further pair of builds")};
+  cl::opt<std::string> chart{"chart", cl::value_desc("SVG"), cl::desc("Draw the ratios")};
   cl::opt<std::string> recorded{
       "recorded", cl::value_desc("CSV"),
       cl::desc("Peers' recorded speed-ups: a name first and the best last on each line")};
@@ -47,10 +52,34 @@ double seconds_of(const std::function<void()>& action) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+struct Case {
+  std::string source;
+  Words arguments;
+};
+
+/// Each line of a list has a program, by its path from the list, and its arguments.
+std::vector<Case> read_cases(const CommandLine& options) {
+  std::vector<Case> cases;
+  for (const std::string& path : options.programs) {
+    if (llvm::sys::path::extension(path) != ".txt") {
+      cases.push_back({path, split(options.arguments)});
+      continue;
+    }
+    const std::string list = read_file(path);
+    for (const llvm::StringRef line : llvm::split(list, '\n'))
+      if (const Words words = split(line.split('#').first); !words.empty())
+        cases.push_back({std::filesystem::path(path).parent_path() / words.front(),
+                         {words.begin() + 1, words.end()}});
+  }
+  return cases;
+}
+
 /// One way to run a program.
 struct Contender {
   Words command;
   double seconds = kNever;
+  /// Of the last run, with all that the program does not time.
+  double whole_seconds = 0;
   std::string output;
 };
 
@@ -72,17 +101,18 @@ bool is_close(const std::string& left, const std::string& right) {
 
 class Benchmark {
  public:
-  Benchmark(const CommandLine& options, const Installation& installation, std::string source,
+  Benchmark(const CommandLine& options, const Installation& installation, const Case& job,
             const Progress& progress)
       : options_(&options),
         progress_(&progress),
-        source_(std::move(source)),
+        source_(job.source),
+        arguments_(job.arguments),
         is_c_(llvm::sys::path::extension(source_) == ".c"),
         toroid_(Words{installation.bin + (is_c_ ? "/toroid-cc" : "/toroid-c++")} +
                 split(options.toroid_flags)) {}
 
-  /// Prints one row and returns toroid's ratios to the best peer, with threads and with ranks.
-  std::array<double, 2> run() {
+  /// Prints one row.
+  BenchRow run() {
     const Words gcc{is_c_ ? "gcc" : "g++"};
     const Words clang{is_c_ ? "clang-19" : "clang++-19",
                       "-fopenmp",
@@ -111,14 +141,9 @@ class Benchmark {
       for (Contender* other : {&polly, &pluto}) time_peer(*other, sequential);
     }
 
-    Contender exact{{build(gcc + Words{"-ffp-contract=off"}, "exact")}};
-    Contender exact_toroid{
-        Words{"env", "TOROID_DISTRIBUTE=always", "TOROID_STATS=" + folder_ / "stats"} + ranks +
-        Words{build(toroid_ + Words{"-ffp-contract=off"}, "exact_toroid")}};
-    time(exact);
-    time(exact_toroid);
-    if (exact.output != exact_toroid.output || with_threads.output != with_ranks.output ||
-        !is_close(with_ranks.output, sequential.output))
+    if (with_threads.output != with_ranks.output ||
+        !is_close(with_ranks.output, sequential.output) ||
+        (options_->exact && !is_exact(gcc, ranks)))
       throw std::runtime_error(source_ + ": toroid's output differs from the sequential one");
 
     const auto speedup = [&](const Contender& contender) {
@@ -128,19 +153,31 @@ class Benchmark {
       return value > 0 ? llvm::formatv("{0:F2}", value).str() : "-";
     };
     const double best = std::max({1.0, speedup(polly), speedup(pluto), recorded_speedup()});
+    const std::string name =
+        llvm::join(Words{llvm::sys::path::stem(source_).str()} + arguments_, " ");
     progress_->clear();
     llvm::outs() << llvm::formatv(
-        "| {0,-21} | {1,7:F3} | {2,5} | {3,5} | {4,8} | {5,7} | {6,7} | {7,14} | {8,12} | {9,7:P0} "
+        "| {0,-21} | {1,7:F3} | {2,5} | {3,5} | {4,8} | {5,7} | {6,7} | {7,14} | {8,12} | {9,7} "
         "| {10,9:F1} |\n",
-        llvm::sys::path::stem(source_), sequential.seconds, cell(speedup(polly)),
-        cell(speedup(pluto)), cell(recorded_speedup()), cell(speedup(with_threads)),
-        cell(speedup(with_ranks)), cell(speedup(with_threads) / best),
-        cell(speedup(with_ranks) / best), busiest_share(), building);
+        name, sequential.seconds, cell(speedup(polly)), cell(speedup(pluto)),
+        cell(recorded_speedup()), cell(speedup(with_threads)), cell(speedup(with_ranks)),
+        cell(speedup(with_threads) / best), cell(speedup(with_ranks) / best),
+        options_->exact ? llvm::formatv("{0:P0}", busiest_share()).str() : "-", building);
     llvm::outs().flush();
-    return {speedup(with_threads) / best, speedup(with_ranks) / best};
+    return {name, {speedup(with_threads) / best, speedup(with_ranks) / best}};
   }
 
  private:
+  /// Without fused multiply-adds, and forced onto every rank.
+  bool is_exact(const Words& gcc, const Words& ranks) {
+    Contender sequential{{build(gcc + Words{"-ffp-contract=off"}, "exact")}};
+    Contender translated{
+        Words{"env", "TOROID_DISTRIBUTE=always", "TOROID_STATS=" + folder_ / "stats"} + ranks +
+        Words{build(toroid_ + Words{"-ffp-contract=off"}, "exact_toroid")}};
+    time(sequential);
+    time(translated);
+    return sequential.output == translated.output;
+  }
   std::string build(const Words& compiler, const std::string& name,
                     const std::string& source = "") {
     progress_->describe("building with " + name);
@@ -165,7 +202,8 @@ class Benchmark {
     return build({"gcc", "-fopenmp"}, "pluto", output);
   }
 
-  /// A peer that cannot build the program, fails or gives another result gets no figure.
+  /// A peer that cannot build the program, fails, gives another result or is cut off gets no
+  /// figure.
   static Contender peer(const std::function<Words()>& command) {
     try {
       return {command()};
@@ -176,10 +214,9 @@ class Benchmark {
 
   void time_peer(Contender& contender, const Contender& sequential) {
     try {
-      // One that is far behind gcc needs no second run.
-      if (!contender.command.empty() &&
-          (contender.seconds == kNever || contender.seconds < 2 * sequential.seconds))
-        time(contender);
+      // One that is far behind gcc need not finish.
+      if (!contender.command.empty())
+        time(contender, 1 + static_cast<unsigned>(sequential.whole_seconds + sequential.seconds));
       if (!is_close(contender.output, sequential.output)) contender = {};
     } catch (const std::runtime_error&) {
       contender = {};
@@ -187,13 +224,11 @@ class Benchmark {
   }
 
   /// Takes the program's own "seconds:" line from standard error, or else the whole run's time.
-  void time(Contender& contender) {
+  void time(Contender& contender, unsigned timeout_seconds = kTimeoutSeconds) {
     const Streams streams{"", folder_ / "output", folder_ / "errors"};
     int status = 0;
-    double seconds = seconds_of([&] {
-      status =
-          run_process(contender.command + split(options_->arguments), streams, kTimeoutSeconds);
-    });
+    double seconds = contender.whole_seconds = seconds_of(
+        [&] { status = run_process(contender.command + arguments_, streams, timeout_seconds); });
     const std::string errors = read_file(folder_ / "errors");
     if (status != 0) throw std::runtime_error(source_ + " failed:\n" + errors);
     if (const Words rest = split(llvm::StringRef(errors).split("seconds:").second); !rest.empty())
@@ -225,6 +260,7 @@ class Benchmark {
   const CommandLine* options_;
   const Progress* progress_;
   std::string source_;
+  Words arguments_;
   bool is_c_;
   Words toroid_;
   TemporaryFolder folder_;
@@ -245,19 +281,25 @@ int main(int argc, const char** argv) {
                   "------: | -------------: | -----------: | ------: | --------: |\n";
   llvm::outs().flush();
   try {
-    std::array<double, 2> means{1, 1};
-    toroid::Progress progress(options->programs.size());
-    for (const std::string& program : options->programs) {
-      progress.begin_step(llvm::sys::path::filename(program).str());
-      const auto ratios =
-          toroid::Benchmark(*options, toroid::find_installation(argv[0]), program, progress).run();
+    const std::vector<toroid::Case> cases = toroid::read_cases(*options);
+    std::vector<toroid::BenchRow> rows;
+    toroid::BenchRow means{"geometric mean"};
+    toroid::Progress progress(cases.size());
+    for (const toroid::Case& job : cases) {
+      progress.begin_step(llvm::sys::path::filename(job.source).str());
+      rows.push_back(
+          toroid::Benchmark(*options, toroid::find_installation(argv[0]), job, progress).run());
       for (const int at : {0, 1})
-        means[at] *= std::pow(ratios[at], 1.0 / static_cast<double>(options->programs.size()));
+        means.ratios[at] *=
+            std::pow(rows.back().ratios[at], 1.0 / static_cast<double>(cases.size()));
     }
     llvm::outs() << llvm::formatv(
         "| geometric mean        |         |       |       |          |         |         | "
         "{0,14:F2} | {1,12:F2} |         |           |\n",
-        means[0], means[1]);
+        means.ratios[0], means.ratios[1]);
+    rows.push_back(means);
+    if (!options->chart.empty())
+      toroid::create_file(options->chart, toroid::bench_chart(rows, options->cores));
     return 0;
   } catch (const std::exception& problem) {
     llvm::WithColor::error(llvm::errs(), "toroid-bench") << problem.what() << "\n";

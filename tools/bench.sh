@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Times programs under gcc, Polly and toroid: all workloads, or those that the arguments name.
+# Times programs under gcc, Polly and toroid: all workloads, or the programs and lists that are named.
 # Options go to toroid-bench; see docs/performance.md.
 set -euo pipefail
 caller=$PWD
@@ -11,6 +11,6 @@ build toroid-bench >&2
 # The recorded figures hold only for the workloads as they are.
 [[ $* == *--args* || $* == *--flags* || $* == *--cores* ]] ||
   set -- --recorded="$root/samples/workloads/peers.csv" "$@"
-[[ " $* " == *.c\ * || " $* " == *.cpp\ * ]] || set -- "$@" "$root"/samples/workloads/*.c{,pp}
+[[ " $* " =~ \.(c|cpp|txt)\  ]] || set -- "$@" "$root"/samples/workloads/*.c{,pp}
 cd "$caller"
 "$root/build/bin/toroid-bench" "$@"

@@ -91,14 +91,15 @@ double network_speed(const World& world) {
 
 /// A block goes out into new pages, and comes back.
 double border_speed(const World& world) {
-  constexpr std::size_t kBytes = 16 * kMegabyte;
+  constexpr std::size_t kBytes = 64 * kMegabyte;
   Counters counters;
   Courier courier(MPI_COMM_WORLD, counters);
   std::vector<char> whole(world.rank == 0 ? kBytes : 0);
-  // A buffer that is given back would be used again, so all of them stay.
-  std::vector<Buffer> blocks;
+  std::size_t capacity = kBytes;
   return 2 * kBytes / seconds_of(1, [&] {
-           char* const data = world.rank == 0 ? whole.data() : blocks.emplace_back(kBytes).data();
+           // The runtime would use the last buffer again, but gives it back for a larger one.
+           const Buffer block(world.rank == 0 ? 0 : capacity += 2 * kMegabyte);
+           char* const data = world.rank == 0 ? whole.data() : block.data();
            for (const Purpose purpose : {Purpose::Entry, Purpose::Exit}) {
              if ((purpose == Purpose::Entry) == (world.rank == 0))
                courier.send(world.peer(), purpose, {{data, kBytes}});

@@ -69,7 +69,7 @@ std::string read_file(const std::string& path) {
 }
 
 void create_file(const std::string& path, const std::string& text) {
-  std::filesystem::create_directories(std::filesystem::path(path).parent_path());
+  std::filesystem::create_directories(std::filesystem::absolute(path).parent_path());
   if (!(std::ofstream(path, std::ios::binary) << text << std::flush))
     throw std::runtime_error("cannot write '" + path + "': " + std::strerror(errno));
 }

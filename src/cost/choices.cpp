@@ -11,7 +11,7 @@ using namespace plan;
 /// A later choice must be this much faster to win, since the earlier ones are simpler.
 constexpr double kMargin = 0.97;
 /// The estimates are rough, and a call must not get slower by leaving rank 0.
-constexpr double kDistributionMargin = 0.85;
+constexpr double kDistributionMargin = 0.95;
 
 /// Cyclic blocks are no smaller than this, and each rank gets at least so many.
 constexpr long kSmallestBlock = 32;
@@ -134,6 +134,26 @@ long cyclic_block(const Folding& folding) {
   return tile < kSmallestBlock ? 0 : tile / kSmallestBlock * kSmallestBlock;
 }
 
+/// `grid` without the ranks that would have no block. An estimate looks at only a few of many
+/// ranks, and those must not be idle.
+Grid without_idle_ranks(Grid grid, const Plan& plan, const Symbols& sizes) {
+  constexpr long kFewRanks = 16;
+  if (grid.size() <= kFewRanks || plan.is_farm || plan.keeps_folds) return grid;
+  std::array most{kFewRanks, kFewRanks, kFewRanks};
+  for (const Phase& phase : plan.phases) {
+    if (!phase.turns.empty()) return grid;
+    Box used = kNoBox;
+    for (const Work& work : phase.work) used = hull(used, bounding_box(work.instances, sizes));
+    for (const Fold& fold : phase.folds)
+      if (!used.empty)
+        most[fold.dimension] = std::max(most[fold.dimension], used.sides[fold.axis].size());
+  }
+  const auto side = [&](int dimension) {
+    return static_cast<int>(std::min<long>(grid.side(dimension), most[dimension]));
+  };
+  return {side(0), side(1), side(2)};
+}
+
 bool beats(const Choice& challenger, const Choice& holder) {
   const auto weight = [](const Choice& choice) {
     return choice.estimate.seconds() * (choice.shape.grid.size() == 1 ? kDistributionMargin : 1);
@@ -161,6 +181,7 @@ class Chooser {
       if (plan.keeps_folds) keep_fullest(grids);
       if (plan.keeps_folds || freedom.turns) put_squarest_first(grids);
       search(grids, [&](Grid grid) {
+        if (!wishes_->grid) grid = without_idle_ranks(grid, plan, *sizes_);
         const long wished = freedom.turns ? 0 : wishes_->cyclic.value_or(0);
         const long block = weigh(together, plan, position, {grid, wished});
         if (block > 0 && !freedom.turns && !wishes_->cyclic && !plan.keeps_folds)
