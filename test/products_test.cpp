@@ -1,3 +1,5 @@
+#include <llvm/ADT/StringRef.h>
+
 #include <catch2/catch.hpp>
 
 #include "commands/mpirun.h"
@@ -45,6 +47,17 @@ TEST_CASE("transposed, reordered and min-plus products rotate too, at any shape"
     for (const Words& sizes : {Words{"7"}, Words{"23", "70", "2"}})
       CHECK(require_distributed(subject.check(ranks, sizes)).strategy == strategy);
   subject.check(6, {"5", "4", "0"});
+}
+
+TEST_CASE("triangular solves and factorisations run in register tiles") {
+  const std::string path = source_path("test/programs/triangular_products.c");
+  Subject subject(path, forcing("pipeline"));
+  for (const auto& [ranks, size] : {std::pair(1, "301"), std::pair(3, "150"), std::pair(4, "3")})
+    require_distributed(subject.check(ranks, {size}), 3);
+  subject.check(0, {}, {"OMP_NUM_THREADS=2"});
+  // One product in each of the first two regions, and two in the third.
+  const std::string code = run({tool("toroid"), "--strategy=pipeline", path, "-o", "-"}).output;
+  CHECK(llvm::StringRef(code).count(" pace=2") >= 4);
 }
 
 TEST_CASE("the classical algorithms send and hold the blocks that they should") {

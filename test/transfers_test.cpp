@@ -55,6 +55,14 @@ TEST_CASE("a pipeline passes values one way, each once") {
   CHECK(region.ranks[2].at("bytes_sent") == 0);
 }
 
+TEST_CASE("a pipeline passes a pivot row whole") {
+  const RegionStats region = require_distributed(
+      Subject(source_path("samples/workloads/shortest_paths.c")).check(2, {"100"}));
+  CHECK(region.strategy == "pipeline");
+  CHECK(region.total("messages_sent") == 100);
+  CHECK(region.total("bytes_sent") == 100 * 100 * 4);
+}
+
 TEST_CASE("a transpose sends one message to each partner") {
   Subject subject = on_two_grids(R"(
     for (int i = 0; i < N; i++) for (int j = 1; j < N; j++) u[i][j] += u[i][j - 1];

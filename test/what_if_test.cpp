@@ -77,6 +77,11 @@ TEST_CASE("counts from samples are close, on 65,536 ranks and for fine cyclic la
       what_if({source_path("samples/workloads/lu.c"), "--ranks=4096", "--size=n=1048576"})[0];
   CHECK(number_in(candidate_in(pivots, "exchange"), "messages") > kSide * 4096 / 4);
 
+  // There are more ranks than planes to give them.
+  const json::Value planes =
+      what_if({source_path("samples/workloads/wave3d.c"), "--ranks=65536", "--size=n=10000"})[0];
+  CHECK(number_in(candidate_in(planes, "pipeline"), "entry_bytes") > 4e12);
+
   const json::Value dealt = what_if({kOneNest, "--size=n=1048576"})[0];
   CHECK(number_in(candidate_in(dealt, "as-written"), "messages") == near(0.75 * kSide * kSide));
   const json::Value cyclic = what_if({kProduct, "--size=n=100000,m=100000,p=100000", "--grid=2x2",

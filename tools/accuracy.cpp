@@ -8,7 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <map>
 
 #include "commands/command_line.h"
 #include "commands/installation.h"
@@ -34,6 +34,7 @@ struct CommandLine {
   cl::opt<unsigned> ranks{"ranks", cl::init(2), cl::desc("Measure on one rank and on this many")};
   cl::opt<unsigned> runs{"runs", cl::init(3),
                          cl::desc("Runs of each candidate; the fastest counts")};
+  cl::opt<bool> all{"all", cl::desc("Print each candidate, and not only the choice")};
   cl::opt<std::string> machine{"machine", cl::value_desc("FILE"),
                                cl::desc("Use this machine file instead of calibrating")};
 };
@@ -67,27 +68,32 @@ class Subject {
     for (unsigned turn = 0; turn < options_->runs; ++turn) choice = run(ranks, {});
     const auto seconds = [&](const Run& of) { return fastest_.at(of.candidate); };
 
-    std::set<std::string> seen;
+    std::map<std::string, Run> seen;
     for (int place = 0;; ++place) {
       const Words settings{ranks == 1 ? "TOROID_DISTRIBUTE=never" : "TOROID_DISTRIBUTE=always",
                            "TOROID_PLAN=" + std::to_string(place)};
       const Run other = run(ranks, settings);
       // The places wrap round.
-      if (!seen.insert(other.candidate).second) break;
+      if (!seen.emplace(other.candidate, other).second) break;
       for (unsigned turn = 1; turn < options_->runs && other.candidate != choice.candidate &&
                               seconds(other) < kHopeless * seconds(choice);
            ++turn)
         run(ranks, settings);
     }
-    const auto& [best, least] =
+    const auto& best =
         *std::ranges::min_element(fastest_, {}, [](const auto& entry) { return entry.second; });
-    const double error = choice.predicted_seconds / seconds(choice) - 1;
-    llvm::outs() << llvm::formatv(
-        "| {0,-21} | {1,5} | {2,-16} | {3,9:F4} | {4,8:F4} | {5,6:P0} | {6,-16} | {7,16:F2} |\n",
-        llvm::sys::path::stem(source_), ranks, choice.candidate, choice.predicted_seconds,
-        seconds(choice), error, best, seconds(choice) / least);
+    const auto error = [&](const Run& of) { return of.predicted_seconds / seconds(of) - 1; };
+    const auto print = [&](llvm::StringRef name, const Run& of) {
+      llvm::outs() << llvm::formatv(
+          "| {0,-21} | {1,5} | {2,-16} | {3,9:F4} | {4,8:F4} | {5,6:P0} | {6,-16} | {7,16:F2} |\n",
+          name, ranks, of.candidate, of.predicted_seconds, seconds(of), error(of), best.first,
+          seconds(of) / best.second);
+    };
+    print(llvm::sys::path::stem(source_), choice);
+    for (const auto& [candidate, other] : seen)
+      if (options_->all && candidate != choice.candidate) print("", other);
     llvm::outs().flush();
-    return {std::abs(error), seconds(choice) <= kGoodChoice * least};
+    return {std::abs(error(choice)), seconds(choice) <= kGoodChoice * best.second};
   }
 
  private:

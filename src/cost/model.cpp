@@ -224,9 +224,11 @@ class Estimator {
     const Grid grid = folding_->grid();
     const auto rounds = std::max(1.0, blocks(position, 0).count());
     const auto count = static_cast<double>(steps);
+    const double overlapping = passes_only_pivots(phase) ? runs_of(position) : count;
     return runs_of(position) * count *
                (message_seconds(position, phase.streams, step) + rounds * machine_->fork_seconds) +
-           compute * (grid.rows + grid.columns + grid.layers - kGridDimensions) / (count * rounds);
+           compute * (grid.rows + grid.columns + grid.layers - kGridDimensions) /
+               (overlapping * rounds);
   }
 
   double turning_seconds(int position) {

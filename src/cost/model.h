@@ -21,7 +21,7 @@ struct Machine {
   double message_seconds = 2e-6;
   double network_bytes_per_second = 4e9;
   /// Entry and exit are slower, since they write to pages that are new.
-  double border_bytes_per_second = 2e9;
+  double border_bytes_per_second = 3e9;
   /// Of one core, from memory; and the data that stays in its caches instead.
   double memory_bytes_per_second = 2e10;
   double cache_bytes = 4e6;

@@ -10,7 +10,6 @@
 #include "local/instance_cost.h"
 #include "local/locality.h"
 #include "mapping/anchors.h"
-#include "mapping/restructure.h"
 
 namespace toroid {
 namespace {
@@ -108,22 +107,6 @@ std::string phase_line(const Scop& scop, const Phase& phase, const Kernel& kerne
   return line + (tiling.few_tiles ? " few_tiles" : "");
 }
 
-/// Whether the one sequential loop is a function of the others, as a systolic array's tick is. With
-/// it, the instances would be a sparse lattice, whose volume samples cannot tell.
-bool has_clock(const Statement& statement, const Phase& phase) {
-  if (phase.depth != 1 || statement.depth() < 3) return false;
-  const std::vector<isl::aff> counters = counters_of(statement.domain);
-  return poly::graph(statement.domain, {counters.begin() + 1, counters.end()}).is_injective();
-}
-
-/// A recurrence waits for its last result. In the strips of a wavefront, about this many overlap.
-constexpr double kRowsInFlight = 3;
-
-bool runs_in_strips(const Kernel& kernel, int statement) {
-  return llvm::any_of(llvm::make_second_range(kernel.tasks),
-                      [&](const Task& task) { return task.statement == statement && task.strip; });
-}
-
 std::string matrix(const std::string& name, const poly::Matrix& rows) {
   std::vector<std::string> parts;
   for (const poly::Row& row : rows) parts.push_back(attribute("", row).substr(2));
@@ -202,18 +185,13 @@ PlanText describe_phase(const Mapping& mapping, const Phase& phase, const Kernel
     extent = extent.unite(
         poly::graph(own.domain.intersect(instances_at_time(own, phase.depth)), point).range());
     times = times.unite(run_times(own, phase.depth));
-    const bool ticks = has_clock(own, phase);
-    for (int level = ticks ? 1 : 0; level < own.depth(); ++level)
+    for (int level = has_clock(own, phase) ? 1 : 0; level < own.depth(); ++level)
       point.emplace_back(poly::variable(own.domain, level));
-    // The iterations of one tick lie across the rows of their arrays, so vectors do not help.
-    const Pace pace = ticks ? Pace::Scalar : kernel.paces.at(statement);
-    InstanceCost cost = instance_cost(scop, phase, statement, pace);
-    if (pace == Pace::Scalar && runs_in_strips(kernel, statement))
-      cost.nanoseconds /= kRowsInFlight;
+    const InstanceCost cost = instance_cost(scop, phase, kernel, statement);
     add_set(text,
             "work" + number("picoseconds", static_cast<std::int64_t>(1000 * cost.nanoseconds)) +
                 number("bytes", static_cast<std::int64_t>(cost.bytes)) +
-                number("pace", static_cast<std::int64_t>(pace)),
+                number("pace", static_cast<std::int64_t>(cost.pace)),
             poly::graph(own.domain, point).range(), Precision::Outline);
   }
   add_set(text, "extent", extent, Precision::Outline);

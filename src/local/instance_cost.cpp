@@ -1,7 +1,12 @@
 #include "local/instance_cost.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
+#include "analysis/graph.h"
+#include "local/locality.h"
+#include "mapping/restructure.h"
 #include "mapping/unknowns.h"
 
 namespace toroid {
@@ -11,61 +16,173 @@ namespace {
 constexpr double kScalarOperation = 0.25;
 constexpr double kVectorOperation = 0.04;
 constexpr double kTileOperation = 0.008;
-constexpr double kDivision = 8;     // In operations.
-constexpr double kLibraryCall = 4;  // In nanoseconds, since it never vectorises.
+/// In nanoseconds for 8 bytes, since it never vectorises.
+constexpr double kLibraryCall = 4;
+// In operations. Scalar code waits for each floating-point result, but hardly for an integer.
+constexpr double kDivision = 8;
+constexpr double kScalarInteger = 0.25;
+/// A recurrence waits for its last result. In the strips of a wavefront, about this many overlap.
+constexpr double kRowsInFlight = 3;
 /// The iterations that a loop with bounds in the data is taken to have.
 constexpr double kUnknownIterations = 8;
 
-double block_cost(const Block& block, Pace pace) {
+/// Gives equal numbers to a statement's expressions that have equal values, as a compiler does.
+class ValueNumbers {
+ public:
+  explicit ValueNumbers(const Statement& statement) : statement_(&statement) {}
+
+  std::size_t of(const Expr& expr) {
+    if (const auto known = by_node_.find(&expr); known != by_node_.end()) return known->second;
+    std::vector<std::int64_t> key{static_cast<std::int64_t>(expr.op),
+                                  static_cast<std::int64_t>(expr.type), identity(expr)};
+    for (const ExprPtr& operand : expr.operands)
+      key.push_back(static_cast<std::int64_t>(of(*operand)));
+    return by_node_[&expr] =
+               by_value_.try_emplace({std::move(key), expr.text}, by_value_.size()).first->second;
+  }
+
+ private:
+  [[nodiscard]] std::int64_t identity(const Expr& expr) const {
+    if (expr.op == Op::Load)
+      return 2L * statement_->accesses[expr.id].variable +
+             (statement_->accesses[expr.id].is_write ? 1 : 0);
+    if (expr.op != Op::Affine) return expr.id;
+    const std::vector<isl::pw_aff>& all = statement_->affine;
+    return std::ranges::find_if(all,
+                                [&](const isl::pw_aff& other) {
+                                  return isl_pw_aff_plain_is_equal(
+                                             other.get(), all[expr.id].get()) == isl_bool_true;
+                                }) -
+           all.begin();
+  }
+
+  const Statement* statement_;
+  std::map<const Expr*, std::size_t> by_node_;
+  std::map<std::pair<std::vector<std::int64_t>, std::string>, std::size_t> by_value_;
+};
+
+double operation_cost(const Expr& expr, Pace pace) {
+  if (expr.operands.empty() || expr.op == Op::Cast) return 0;
+  const double width = size_in_bytes(expr.type) / 8.0;
+  const bool is_call = expr.op == Op::Call && !expr.text.starts_with("fabs");
+  if (is_call && !expr.text.starts_with("sqrt")) return width * kLibraryCall;
+  const double unit = pace == Pace::Scalar
+                          ? kScalarOperation
+                          : width * (pace == Pace::Vector ? kVectorOperation : kTileOperation);
+  if (is_call || expr.op == Op::Divide) return kDivision * unit;
+  return pace == Pace::Scalar && is_integer(expr.type) ? kScalarInteger * unit : unit;
+}
+
+using ExprCost = std::function<double(const Expr&)>;
+
+double block_cost(const Block& block, const ExprCost& cost_of) {
   double nanoseconds = 0;
   for (const Node& node : block) {
-    for (const ExprPtr& root : {node.target, node.value, node.condition}) {
-      if (!root) continue;
-      for_each_node(root, [&](const Expr& expr) {
-        if (expr.operands.empty() || expr.op == Op::Cast) return;
-        const double width = size_in_bytes(expr.type) / 8.0;
-        const double unit = pace == Pace::Scalar ? kScalarOperation
-                                                 : width * (pace == Pace::Vector ? kVectorOperation
-                                                                                 : kTileOperation);
-        const bool is_call = expr.op == Op::Call && !expr.text.starts_with("fabs");
-        if (is_call && !expr.text.starts_with("sqrt"))
-          nanoseconds += kLibraryCall;
-        else
-          nanoseconds += unit * (is_call || expr.op == Op::Divide ? kDivision : 1);
-      });
-    }
+    for (const ExprPtr& root : {node.target, node.value, node.condition})
+      if (root) for_each_node(root, [&](const Expr& expr) { nanoseconds += cost_of(expr); });
     nanoseconds +=
-        (node.kind == Node::Kind::For ? kUnknownIterations : 1) * block_cost(node.body, pace) +
-        block_cost(node.otherwise, pace);
+        (node.kind == Node::Kind::For ? kUnknownIterations : 1) * block_cost(node.body, cost_of) +
+        block_cost(node.otherwise, cost_of);
   }
   return nanoseconds;
 }
 
-}  // namespace
+/// Each value is computed once.
+double statement_cost(const Statement& statement, const ExprCost& cost_of) {
+  ValueNumbers numbers(statement);
+  std::set<std::size_t> computed;
+  return block_cost(statement.body, [&](const Expr& expr) {
+    return computed.insert(numbers.of(expr)).second ? cost_of(expr) : 0;
+  });
+}
 
-InstanceCost instance_cost(const Scop& scop, const Phase& phase, int statement, Pace pace) {
+/// For each array, how many of its elements an instance moves to or from memory. An array streams
+/// if no tile uses an element twice: it moves with every loop, or the loop along which it stays is
+/// outermost and not tiled.
+std::map<int, long> streamed_elements(const Scop& scop, const Phase& phase, int statement,
+                                      Pace pace) {
   const Statement& own = scop.statements[statement];
-  InstanceCost cost{std::max(block_cost(own.body, pace), kTileOperation), 0};
-  // An array streams if no tile uses an element twice: it moves with every loop, or the loop along
-  // which it stays is outermost and not tiled.
   std::vector<int> loops = free_loops(scop, statement, phase.depth);
   if (phase.kind == Phase::Kind::Serial && pace != Pace::RegisterTile && loops.size() > 2)
     loops.erase(loops.begin());
-  std::map<int, int> passes;
+  ValueNumbers numbers(own);
+  // A stream is an array's part with given values of the subscripts that stay. A write brings
+  // its element in and takes it out again.
+  std::set<std::tuple<int, std::vector<std::size_t>, bool>> streams;
   for_each_load(own, [&](const Expr& load) {
+    const auto moves = [&](const ExprPtr& subscript, int level) {
+      return varies_with(scop, own, subscript, level) &&
+             (subscript->op != Op::Affine || !own.affine[subscript->id].involves_locals());
+    };
+    for (const int level : loops)
+      if (std::ranges::none_of(load.operands,
+                               [&](const ExprPtr& subscript) { return moves(subscript, level); }))
+        return;
+    std::vector<std::size_t> part;
+    for (const ExprPtr& subscript : load.operands)
+      if (std::ranges::none_of(loops, [&](int level) { return moves(subscript, level); }))
+        part.push_back(numbers.of(*subscript));
     const Access& access = own.accesses[load.id];
-    const bool streams = std::ranges::all_of(loops, [&](int level) {
-      return std::ranges::any_of(load.operands, [&](const ExprPtr& subscript) {
-        return varies_with(scop, own, subscript, level) &&
-               (subscript->op != Op::Affine || !own.affine[subscript->id].involves_locals());
-      });
-    });
-    if (streams)
-      passes[access.variable] = std::max(passes[access.variable], access.is_write ? 2 : 1);
+    for (const bool goes_out : {false, access.is_write})
+      streams.emplace(access.variable, part, goes_out);
   });
-  for (const auto& [variable, count] : passes)
-    cost.bytes += count * size_in_bytes(scop.variables[variable].type);
-  return cost;
+  std::map<int, long> counts;
+  for (const auto& stream : streams) ++counts[std::get<0>(stream)];
+  return counts;
+}
+
+/// What earlier statements of the same innermost loop have moved is in the cache.
+double streamed_bytes(const Scop& scop, const Phase& phase, int statement, Pace pace) {
+  const std::map<int, long> own = streamed_elements(scop, phase, statement, pace);
+  std::map<int, long> shared;
+  // Looking further back would take quadratic time in a long loop.
+  constexpr int kLookBack = 8;
+  for (int earlier = std::max(0, statement - kLookBack); earlier < statement && !own.empty();
+       ++earlier)
+    if (contains(phase.statements, earlier) &&
+        common_depth(scop, {earlier, statement}) == scop.statements[statement].depth())
+      for (const auto& [variable, count] : streamed_elements(scop, phase, earlier, pace))
+        shared[variable] = std::max(shared[variable], count);
+  long bytes = 0;
+  for (const auto& [variable, count] : own)
+    bytes += std::max(0L, count - shared[variable]) * size_in_bytes(scop.variables[variable].type);
+  return static_cast<double>(bytes);
+}
+
+std::optional<Strip> strip_of(const Kernel& kernel, int statement) {
+  for (const Task& task : llvm::make_second_range(kernel.tasks))
+    if (task.statement == statement && task.strip) return task.strip;
+  return {};
+}
+
+}  // namespace
+
+bool has_clock(const Statement& statement, const Phase& phase) {
+  if (phase.depth != 1 || statement.depth() < 3) return false;
+  const std::vector<isl::aff> counters = counters_of(statement.domain);
+  return poly::graph(statement.domain, {counters.begin() + 1, counters.end()}).is_injective();
+}
+
+double scalar_nanoseconds(const Statement& statement) {
+  return statement_cost(statement,
+                        [](const Expr& expr) { return operation_cost(expr, Pace::Scalar); });
+}
+
+InstanceCost instance_cost(const Scop& scop, const Phase& phase, const Kernel& kernel,
+                           int statement) {
+  const Statement& own = scop.statements[statement];
+  // The iterations of one tick lie across the rows of their arrays, so vectors do not help.
+  const Pace pace = has_clock(own, phase) ? Pace::Scalar : kernel.paces.at(statement);
+  const std::optional<Strip> strip = strip_of(kernel, statement);
+  double nanoseconds = statement_cost(own, [&](const Expr& expr) {
+    const bool takes_lanes_singly =
+        pace == Pace::Vector && expr.op == Op::Load &&
+        stride_of(scop, own, expr, strip ? strip->level : own.depth() - 1) == Stride::Scattered;
+    return takes_lanes_singly ? kScalarOperation : operation_cost(expr, pace);
+  });
+  if (pace == Pace::Scalar && strip) nanoseconds /= kRowsInFlight;
+  return {std::max(nanoseconds, kTileOperation), streamed_bytes(scop, phase, statement, pace),
+          pace};
 }
 
 }  // namespace toroid

@@ -9,8 +9,17 @@ struct InstanceCost {
   double nanoseconds = 0;
   /// The bytes that it streams from memory, if its arrays do not fit in the cache.
   double bytes = 0;
+  Pace pace = Pace::Scalar;
 };
 
-InstanceCost instance_cost(const Scop& scop, const Phase& phase, int statement, Pace pace);
+/// Whether the one sequential loop is a function of the others, as a systolic array's tick is. With
+/// it, the instances would be a sparse lattice, whose volume samples cannot tell.
+bool has_clock(const Statement& statement, const Phase& phase);
+
+/// Of one instance, without vectors.
+double scalar_nanoseconds(const Statement& statement);
+
+InstanceCost instance_cost(const Scop& scop, const Phase& phase, const Kernel& kernel,
+                           int statement);
 
 }  // namespace toroid

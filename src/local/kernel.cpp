@@ -22,6 +22,8 @@ namespace {
 constexpr int kContiguousStrip = 128;
 constexpr int kScatteredStrip = 8;
 constexpr int kWavefrontRows = 8;
+/// Each contraction that is a box only in some blocks doubles the code around it.
+constexpr std::size_t kMostRagged = 2;
 
 Group statements_of(const Instances& instances) {
   Group group;
@@ -103,6 +105,8 @@ class Scheduler {
   struct Mode {
     bool tuned;
     std::optional<Strip> strip;
+    /// The contractions that are no box in these blocks.
+    Group ragged;
   };
 
   /// Requires: `instances` is not empty, and its statements share `level` loops.
@@ -179,7 +183,7 @@ class Scheduler {
         is_innermost && is_parallel(edges, level) && !reuses_private_array(group, level);
     if (mode.tuned && !mode.strip && !is_independent)
       if (const auto tree = is_innermost ? free_innermost(instances, edges, level)
-                                         : reorder_nest(instances, edges, level))
+                                         : reorder_nest(instances, edges, level, mode))
         return *tree;
 
     const Subtree body = schedule(instances, level + 1, mode);
@@ -191,12 +195,14 @@ class Scheduler {
 
   /// For a loop with others inside it; nothing if it is best left where it is.
   std::optional<Subtree> reorder_nest(const Instances& instances, const std::vector<Edge>& edges,
-                                      int level) {
+                                      int level, const Mode& mode) {
     const Group group = statements_of(instances);
-    if (const auto [statement, contraction] = best_contraction(group, level); contraction)
+    if (const auto [statement, contraction] = best_contraction(group, level, mode.ragged);
+        contraction)
       return std::ranges::count(contraction->batch, level) > 0
                  ? std::nullopt
-                 : schedule_contraction(instances, edges, statement, *contraction, level);
+                 : schedule_contraction(instances, edges, statement, *contraction, level,
+                                        mode.ragged);
     if (const auto strip = choose_strip(group, edges, level)) {
       for (const auto& [variable, users] : users_by_variable(*scop_, group))
         if (scop_->variables[variable].private_depth > level) scratch_[variable].strip = strip;
@@ -230,7 +236,7 @@ class Scheduler {
       return sequence(loops);
     }
     if (const auto tree = split_off_lanes(instances, edges, level)) return tree;
-    if (const auto loops = split_off_recurrences(group, edges, level)) {
+    if (const auto loops = split_off_recurrences(*scop_, group, edges, level)) {
       std::vector<Subtree> parts;
       for (const Group& part : *loops)
         parts.push_back(schedule_loop(
@@ -253,20 +259,20 @@ class Scheduler {
       if (!boxed || boxed->blocks || is_integer(reduction->term->type)) continue;
       boxed->task.reduction = reduction;
       speed_up({statement}, Pace::Vector);
-      return around(add_task(boxed->task), statement, instances, level, {});
+      return around(add_task(boxed->task), statement, instances, level, {}, {});
     }
     return {};
   }
 
   /// Puts `box`, which runs `statement`, between the statements that come before and after it.
   Subtree around(const Subtree& box, int statement, const Instances& instances, int level,
-                 const std::optional<isl::set>& blocks) {
+                 const std::optional<isl::set>& blocks, const Group& ragged) {
     const Instances before =
         subset(instances, [&](int other) { return other < statement; }, blocks);
     const Instances after = subset(instances, [&](int other) { return other > statement; }, blocks);
     std::vector<Subtree> parts{box};
-    if (!before.empty()) parts.insert(parts.begin(), schedule(before, level, {true, {}}));
-    if (!after.empty()) parts.push_back(schedule(after, level, {true, {}}));
+    if (!before.empty()) parts.insert(parts.begin(), schedule(before, level, {true, {}, ragged}));
+    if (!after.empty()) parts.push_back(schedule(after, level, {true, {}, ragged}));
     return sequence(parts);
   }
 
@@ -279,9 +285,11 @@ class Scheduler {
     });
   }
 
-  [[nodiscard]] std::pair<int, std::optional<Contraction>> best_contraction(const Group& group,
-                                                                            int level) const {
+  [[nodiscard]] std::pair<int, std::optional<Contraction>> best_contraction(
+      const Group& group, int level, const Group& passed_over) const {
+    if (passed_over.size() >= kMostRagged) return {};
     for (const int statement : heavy_statements(*scop_, group, level)) {
+      if (contains(passed_over, statement)) continue;
       const Statement& own = scop_->statements[statement];
       const std::optional<Contraction> contraction = find_contraction(*scop_, own, level);
       // A sum whose counter the other loops determine has one term at a time.
@@ -295,7 +303,8 @@ class Scheduler {
 
   std::optional<Subtree> schedule_contraction(const Instances& instances,
                                               const std::vector<Edge>& edges, int statement,
-                                              const Contraction& contraction, int level) {
+                                              const Contraction& contraction, int level,
+                                              const Group& ragged) {
     std::vector<int> sides{contraction.rows, contraction.columns};
     std::vector<int> independent = sides;
     sides.insert(sides.end(), contraction.summed.begin(), contraction.summed.end());
@@ -314,10 +323,12 @@ class Scheduler {
     for (const int loop : llvm::reverse(contraction.batch))
       box = loop_over(box, loop, false, LoopKind::Outer);
     const std::optional<isl::set>& blocks = boxed->blocks;
-    Subtree tiled = around(box, statement, instances, level, blocks);
+    Subtree tiled = around(box, statement, instances, level, blocks, ragged);
     if (!blocks) return tiled;
     ragged_.push_back({instances.at(statement).params().coalesce(), *blocks});
-    return sequence({tiled, when(blocks->complement(), schedule(instances, level, {false, {}}))});
+    return sequence(
+        {tiled, when(blocks->complement(),
+                     schedule(instances, level, {true, {}, united(ragged, {statement})}))});
   }
 
   [[nodiscard]] bool reduces_in_lanes(const Statement& statement, int level) const {

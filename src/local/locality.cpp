@@ -37,27 +37,30 @@ std::optional<int> contiguous_axis(const Scop& scop, const Phase& phase, int sta
 
 }  // namespace
 
+Stride stride_of(const Scop& scop, const Statement& statement, const Expr& load, int level) {
+  const auto moves = [&](const ExprPtr& subscript) {
+    return varies_with(scop, statement, subscript, level);
+  };
+  const Variable& variable = scop.variables[statement.accesses[load.id].variable];
+  if (variable.private_depth > level || std::ranges::none_of(load.operands, moves))
+    return Stride::None;
+  // Rows of a few elements, such as coordinates, load as whole vectors and are shuffled.
+  const bool has_short_rows = variable.rank() > 1 && variable.dimensions.back().extent.value_or(
+                                                         kFewIterations + 1) <= kFewIterations;
+  const auto last = load.operands.end() - (has_short_rows && !moves(load.operands.back()) ? 2 : 1);
+  const bool is_last_only =
+      std::none_of(load.operands.begin(), last, moves) && (*last)->op == Op::Affine;
+  const auto step = is_last_only ? poly::linear_part(statement.affine[(*last)->id]) : std::nullopt;
+  return is_last_only && (!step || std::abs((*step)[level]) == 1) ? Stride::Contiguous
+                                                                  : Stride::Scattered;
+}
+
 Strides strides_along(const Scop& scop, const Statement& statement, int level) {
   Strides strides;
   for_each_load(statement, [&](const Expr& load) {
-    const auto moves = [&](const ExprPtr& subscript) {
-      return varies_with(scop, statement, subscript, level);
-    };
-    if (scop.variables[statement.accesses[load.id].variable].private_depth > level ||
-        std::ranges::none_of(load.operands, moves))
-      return;
-    // Rows of a few elements, such as coordinates, load as whole vectors and are shuffled.
-    const Variable& variable = scop.variables[statement.accesses[load.id].variable];
-    const bool has_short_rows = variable.rank() > 1 && variable.dimensions.back().extent.value_or(
-                                                           kFewIterations + 1) <= kFewIterations;
-    const auto last =
-        load.operands.end() - (has_short_rows && !moves(load.operands.back()) ? 2 : 1);
-    const bool is_last_only =
-        std::none_of(load.operands.begin(), last, moves) && (*last)->op == Op::Affine;
-    const auto step =
-        is_last_only ? poly::linear_part(statement.affine[(*last)->id]) : std::nullopt;
-    ++(is_last_only && (!step || std::abs((*step)[level]) == 1) ? strides.contiguous
-                                                                : strides.scattered);
+    const Stride stride = stride_of(scop, statement, load, level);
+    strides.contiguous += stride == Stride::Contiguous ? 1 : 0;
+    strides.scattered += stride == Stride::Scattered ? 1 : 0;
   });
   return strides;
 }
@@ -86,6 +89,7 @@ Tiling choose_tiling(const Scop& scop, const Phase& phase, const Kernel& kernel)
   const int bytes = widest_element(scop, scop.statements[lead]);
   const auto loops = std::ssize(free_loops(scop, lead, phase.depth));
   tiling.contiguous = contiguous_axis(scop, phase, lead);
+  const bool sweeps_again = std::ssize(written_subscripts(scop.statements[lead])) < loops;
 
   if (kernel.paces.at(lead) == Pace::RegisterTile) {
     const bool keeps_sums = std::ranges::any_of(
@@ -96,13 +100,12 @@ Tiling choose_tiling(const Scop& scop, const Phase& phase, const Kernel& kernel)
   } else if (phase.kind == Phase::Kind::Pipeline) {
     if (loops > phase.axes())
       std::ranges::fill(tiling.sides, kStencilPlanes);
-    else if (phase.axes() == 2)
-      tiling.sides = {2 * kStencilRows, kStencilRowBytes / bytes};
+    else if (phase.axes() == 2)  // A table that is filled once streams best in long rows.
+      tiling.sides = {2 * kStencilRows, (sweeps_again ? 1 : 8) * kStencilRowBytes / bytes};
     else
       tiling.sides = {kTimeSteps, kStencilRows, kStencilRowBytes / bytes};
   } else if (tiling.contiguous) {
     // Loops that sweep the same elements many times want narrow columns, which stay in the cache.
-    const bool sweeps_again = std::ssize(written_subscripts(scop.statements[lead])) < loops;
     if (sweeps_again)
       tiling.sides[*tiling.contiguous] = (loops > 2 ? 1 : 8) * kReusedRowBytes / bytes;
   }

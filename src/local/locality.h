@@ -4,13 +4,18 @@
 
 namespace toroid {
 
-/// How a statement's accesses move with one of its loops.
+/// How an access moves with a loop: not at all, to the next element, or anywhere else.
+enum class Stride : std::uint8_t { None, Contiguous, Scattered };
+
+/// Private scalars do not move: they can live in registers or in a vector.
+Stride stride_of(const Scop& scop, const Statement& statement, const Expr& load, int level);
+
+/// The number of a statement's accesses that move in each way.
 struct Strides {
-  int contiguous = 0;  ///< To the next element.
-  int scattered = 0;   ///< Anywhere else.
+  int contiguous = 0;
+  int scattered = 0;
 };
 
-/// Private scalars do not count: they can live in registers or in a vector.
 Strides strides_along(const Scop& scop, const Statement& statement, int level);
 
 /// Whether each iteration of loop `level` has a row of its own that an inner loop runs along.

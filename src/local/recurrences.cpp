@@ -3,12 +3,15 @@
 #include <algorithm>
 
 #include "analysis/graph.h"
+#include "local/instance_cost.h"
 #include "mapping/unknowns.h"
 
 namespace toroid {
 namespace {
 
 constexpr int kMaxSlope = 3;
+/// This much other work costs nothing while a recurrence waits for its last result.
+constexpr double kHiddenNanoseconds = 1;
 
 /// The value of counter `level` at which the statement writes an element that it reads all along.
 std::optional<isl::pw_aff> find_pivot(const Scop& scop, const Statement& statement, int level) {
@@ -62,7 +65,7 @@ std::optional<std::vector<Instances>> split_at_pivot(const Scop& scop, const Ins
   return parts;
 }
 
-std::optional<std::vector<Group>> split_off_recurrences(const Group& group,
+std::optional<std::vector<Group>> split_off_recurrences(const Scop& scop, const Group& group,
                                                         const std::vector<Edge>& edges, int level) {
   const auto is_free = [&](const Group& part) {
     return is_parallel(edges_within(edges, part, level), level);
@@ -75,8 +78,13 @@ std::optional<std::vector<Group>> split_off_recurrences(const Group& group,
       loops.back() = united(loops.back(), cycle);
     else
       loops.push_back(cycle);
-  return loops.size() > 1 && std::ranges::any_of(loops, is_free) ? std::optional(loops)
-                                                                 : std::nullopt;
+  double free_nanoseconds = 0;
+  for (const Group& loop : loops)
+    if (is_free(loop))
+      for (const int statement : loop)
+        free_nanoseconds += scalar_nanoseconds(scop.statements[statement]);
+  return loops.size() > 1 && free_nanoseconds > kHiddenNanoseconds ? std::optional(loops)
+                                                                   : std::nullopt;
 }
 
 std::optional<int> wavefront_slope(const Scop& scop, const Group& group,

@@ -14,8 +14,8 @@ std::optional<std::vector<Instances>> split_at_pivot(const Scop& scop, const Ins
                                                      const std::vector<Edge>& edges, int level);
 
 /// The statements of loop `level` as several loops in a row, some of which are free of dependences.
-/// Nothing if there are none such, or only one loop.
-std::optional<std::vector<Group>> split_off_recurrences(const Group& group,
+/// Nothing if there is only one loop, or the free ones have too little work.
+std::optional<std::vector<Group>> split_off_recurrences(const Scop& scop, const Group& group,
                                                         const std::vector<Edge>& edges, int level);
 
 /// For two nested loops that both carry dependences: the least s such that iterations with the same

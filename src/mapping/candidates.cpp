@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/contraction.h"
 #include "analysis/graph.h"
 #include "analysis/partial_sums.h"
 #include "analysis/privatise.h"
@@ -35,13 +36,14 @@ bool same_phases(const Mapping& left, const Mapping& right) {
          });
 }
 
-/// A product that sums into a private scalar can rotate only if the sums outlive a step.
-bool expand_accumulators(Scop& scop, const Torus& torus) {
+/// A product that sums into a private scalar can go in steps only if the sums outlive a step.
+bool expand_accumulators(Scop& scop, const Preferences& preferences) {
   bool changed = false;
   for (const int statement : all_statements(scop)) {
-    const std::vector<int> loops = rotating_loops(scop, statement, 0, torus);
-    for (std::size_t at = 0; !loops.empty() && at < scop.statements[statement].accesses.size();
-         ++at) {
+    if (!contains(preferences.tiled_products, statement) &&
+        (!preferences.torus || rotating_loops(scop, statement, 0, *preferences.torus).empty()))
+      continue;
+    for (std::size_t at = 0; at < scop.statements[statement].accesses.size(); ++at) {
       const Access& access = scop.statements[statement].accesses[at];
       const Variable& variable = scop.variables[access.variable];
       if (!access.is_write || variable.private_depth == 0 ||
@@ -76,7 +78,7 @@ bool split_serial_reductions(Mapping& mapping, const Preferences& preferences) {
 
 Mapping propose(const Scop& scop, const Dependences& dependences, const Preferences& preferences) {
   Mapping mapping{"", scop, dependences, {}, preferences.reassociate};
-  if (preferences.torus && expand_accumulators(mapping.scop, *preferences.torus))
+  if (expand_accumulators(mapping.scop, preferences))
     mapping.dependences = analyse_dependences(mapping.scop);
   mapping.phases = find_phases(mapping.scop, mapping.dependences, preferences);
   if (!preferences.torus && split_serial_reductions(mapping, preferences)) {
@@ -125,6 +127,26 @@ bool has_column_sums(const Mapping& mapping) {
   });
 }
 
+/// The products that the mapping cuts along only one of their three loops, as it does a triangular
+/// solve. Blocks of such a shape cannot be register tiles.
+Group thin_products(const Mapping& mapping) {
+  Group products;
+  for (const Phase& phase : mapping.phases) {
+    if (phase.kind != Phase::Kind::Parallel || phase.axes() != 1) continue;
+    const int lead = heavy_statements(mapping.scop, phase.statements, phase.depth).front();
+    const Statement& own = mapping.scop.statements[lead];
+    const std::optional<Contraction> product = find_contraction(mapping.scop, own, phase.depth);
+    // Its rows or its columns feed each other.
+    const auto feeds = [&](int level) {
+      return !is_parallel(edges_within(mapping.dependences.edges, phase.statements, level), level);
+    };
+    if (product && own.depth() == phase.depth + 3 &&
+        (feeds(product->rows) || feeds(product->columns)))
+      products = united(products, {lead});
+  }
+  return products;
+}
+
 /// Runs `search` with a quota of its own, and records why it fails.
 void try_strategy(Candidates& candidates, const Scop& scop, const std::string& strategy,
                   const std::function<void()>& search) {
@@ -166,6 +188,10 @@ void add_found(Candidates& candidates, const Scop& scop, const Dependences& depe
     attempt("exchange", {.wide = true});
   if (candidates.mappings.empty() || candidates.mappings.back().strategy != "partition")
     attempt("pipeline", {.pipelines = true, .wide = candidates.mappings.size() > 1});
+  if (const Group products =
+          candidates.mappings.empty() ? Group{} : thin_products(candidates.mappings.front());
+      !products.empty())
+    attempt("pipeline", {.tiled_products = products});
   if (!candidates.mappings.empty() && has_column_sums(candidates.mappings.front()))
     attempt("exchange", {.wide = true, .partial_arrays = true});
   attempt("ring", {.torus = Torus{Torus::Kind::Ring}});

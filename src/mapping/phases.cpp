@@ -56,6 +56,12 @@ class Finder {
   }
 
   Phases cut_component(const Group& component, int depth) {
+    if (std::ranges::any_of(preferences_.tiled_products, [&](int statement) {
+          return contains(component, statement) &&
+                 free_loops(*scop_, statement, depth).size() == kMaxPipelineAxes;
+        }))
+      if (const auto band = pipeline(component, depth); band && band->axes() == kMaxPipelineAxes)
+        return {*band};
     if (!wants_rotation(component, depth))
       if (const auto whole = partition(component, depth)) return {*whole};
     Phases parts;

@@ -15,6 +15,8 @@ struct Preferences {
   bool reassociate = false;
   /// Partial results for a small array, rather than parallelism across its few elements.
   bool partial_arrays = false;
+  /// For these statements, a pipeline along three loops, rather than a partition along one.
+  Group tiled_products;
 };
 
 /// Cuts the region into as few phases as give its heavy statements parallelism. A group with a

@@ -80,6 +80,22 @@ Load measure(const Phase& phase, const Symbols& symbols, const Box& block) {
   return load;
 }
 
+bool passes_only_pivots(const Phase& phase) {
+  return !phase.streams.empty() &&
+         std::ranges::all_of(phase.streams, [&](const Elements& elements) {
+           const auto follows_time = [&](int symbol) {
+             return std::ranges::any_of(
+                 elements.piece.conditions, [&](const Constraint& condition) {
+                   return mentions(condition, Symbols::kTime, Symbols::kBlock) &&
+                          mentions(condition, symbol, symbol + 1);
+                 });
+           };
+           for (int lo = Symbols::kBlock; lo < Symbols::kBlock + 2 * phase.axes(); lo += 2)
+             if (follows_time(lo) && follows_time(lo + 1)) return true;
+           return false;
+         });
+}
+
 Folding::Folding(const Plan& plan, const Symbols& symbols, Shape shape)
     : plan_(&plan), shape_(shape) {
   phases_.reserve(plan.phases.size());
@@ -175,7 +191,7 @@ long Folding::pipeline_steps(int phase, const Box& extent, int threads) const {
     is_cyclic = is_cyclic || axes[axis].cuts.count() > placement(phase).period(axis);
   }
   // Several blocks of one rank may feed one of another, and their steps would arrive out of order.
-  if (waiting == 0 || (is_cyclic && axes.size() > 1)) return 1;
+  if (waiting == 0 || (is_cyclic && axes.size() > 1) || passes_only_pivots(own)) return 1;
   // Steps shorter than a tile lose its reuse; that pays only to get a few steps for each rank.
   const long length = extent.sides[*own.stepped].size();
   const long tile = std::max(1L, own.tile[*own.stepped] * (own.axes() == 2 ? threads : 1));

@@ -27,6 +27,11 @@ struct Load {
 /// The work of the instances of `phase` that lie in `block`, on one core.
 Load measure(const Phase& phase, const Symbols& symbols, const Box& block = {});
 
+/// Whether all that a pipeline passes on comes from blocks that the time picks, as a pivot row
+/// does. A rank then works on one run while the ranks before it work on the next, and needs no
+/// steps.
+bool passes_only_pivots(const Phase& phase);
+
 /// The blocks of each phase of a plan, for given sizes and shape. Blocks along an axis have equal
 /// work, and phases whose axes have about the same range share their cuts, so that data stays put.
 /// A phase with fewer axes than the grid leaves ranks idle.
