@@ -55,6 +55,13 @@ TEST_CASE("the table has each candidate's time, messages, bytes and memory") {
                      R"([\s\S]*the runtime would choose owner on 1x1[\s\S]*)"));
 }
 
+TEST_CASE("the loops as written are not taken to vectorise across a periodic border") {
+  const json::Value life = what_if({source_path("samples/workloads/life_torus.cpp"), "--ranks=1",
+                                    "--size=n=2500,generations=50"})[0];
+  CHECK(number_in(candidate_in(life, "serial"), "seconds") >
+        2 * number_in(candidate_in(life, "exchange"), "seconds"));
+}
+
 TEST_CASE("counts from samples are close, on 65,536 ranks and for fine cyclic layouts") {
   const auto near = [](double value) { return Approx(value).epsilon(0.1); };
   constexpr double kSide = 1 << 20;

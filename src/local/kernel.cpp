@@ -187,7 +187,10 @@ class Scheduler {
         return *tree;
 
     const Subtree body = schedule(instances, level + 1, mode);
-    if (is_independent) speed_up(group, Pace::Vector);
+    for (const int statement : group)
+      if (const Statement& own = scop_->statements[statement];
+          is_independent && (mode.tuned || own.domain.is_subset(regular_instances(*scop_, own))))
+        speed_up({statement}, Pace::Vector);
     const LoopKind innermost_kind = is_independent ? LoopKind::Independent : LoopKind::Innermost;
     return loop_over(body, level, scop_->statements[group.front()].loops[level].counts_down,
                      is_innermost ? innermost_kind : LoopKind::Outer);

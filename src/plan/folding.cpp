@@ -16,6 +16,8 @@ constexpr long kStepsPerRank = 8;
 
 /// Less work than this is not worth another thread.
 constexpr double kSecondsPerThread = 8e-6;
+/// Even a plain copy is work: one thread alone would fetch what the others have in their caches.
+constexpr double kSecondsPerByte = 1e-11;
 
 bool are_alike(Range left, Range right) {
   const long all = hull(left, right).size();
@@ -74,9 +76,9 @@ Load measure(const Phase& phase, const Symbols& symbols, const Box& block) {
   }
   for (const Piece& times : phase.times)
     load.runs = std::max(load.runs, estimate_volume(times, symbols));
-  if (load.seconds > 0)
-    load.points_per_thread += static_cast<long>(std::min(
-        1e15, kSecondsPerThread * load.runs * load.range.volume(phase.axes()) / load.seconds));
+  if (const double seconds = load.seconds + load.bytes * kSecondsPerByte; seconds > 0)
+    load.points_per_thread += static_cast<long>(
+        std::min(1e15, kSecondsPerThread * load.runs * load.range.volume(phase.axes()) / seconds));
   return load;
 }
 
