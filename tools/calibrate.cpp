@@ -54,11 +54,11 @@ void meet() {
   wait_for(request, 0);
 }
 
-/// The median, over several rounds, of the seconds that one of `repeats` calls takes. `prepare`
-/// runs before each round, off the clock.
+/// The seconds that one of `repeats` calls takes, in the third fastest of several rounds: other
+/// work on the host slows many of them. `prepare` runs before each round, off the clock.
 double seconds_of(
     long repeats, const std::function<void()>& work, const std::function<void()>& prepare = [] {}) {
-  std::array<double, 7> rounds{};
+  std::array<double, 13> rounds{};
   for (double& seconds : rounds) {
     prepare();
     const long start = now_nanoseconds();
@@ -66,7 +66,7 @@ double seconds_of(
     seconds = static_cast<double>(now_nanoseconds() - start) * 1e-9 / static_cast<double>(repeats);
   }
   std::ranges::sort(rounds);
-  return rounds[rounds.size() / 2];
+  return rounds[2];
 }
 
 /// The ranks of the pair send each other `bytes`, as neighbours do with their halos.

@@ -19,7 +19,9 @@
 // NOLINTBEGIN(readability-redundant-declaration)
 extern "C" {
 
-void smpi_execute_benched(double seconds);
+void smpi_bench_begin();
+void smpi_bench_end();
+void smpi_execute(double seconds);
 int smpi_shared_known_call(const char* function, const char* input);
 void* smpi_shared_set_call(const char* function, const char* input, void* data);
 void* smpi_shared_get_call(const char* function, const char* input);
@@ -107,10 +109,14 @@ void* __real_mmap(void*, std::size_t, int, int, int, off_t);
 void __real__ZN6toroid7runtime9run_tilesERKNS0_7TileJobE(const TileJob& job);
 
 void __wrap__ZN6toroid7runtime9run_tilesERKNS0_7TileJobE(const TileJob& job) {
-  if (simulated_kernels() == nullptr)
+  if (simulated_kernels() == nullptr) {
     __real__ZN6toroid7runtime9run_tilesERKNS0_7TileJobE(job);
-  else
-    smpi_execute_benched(std::strtod(simulated_kernels(), nullptr) * instances_of(job));
+    return;
+  }
+  // Counting the instances is no part of the runtime's work.
+  smpi_bench_end();
+  smpi_execute(std::strtod(simulated_kernels(), nullptr) * instances_of(job));
+  smpi_bench_begin();
 }
 
 void* __wrap_mmap(void* address, std::size_t bytes, int access, int flags, int file, off_t offset) {

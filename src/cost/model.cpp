@@ -124,10 +124,11 @@ class Estimator {
     double seconds = 0;
     for (const Box& block : own.blocks) {
       const Load load = measure(plan_->phases[position], symbols_, intersection(block, span));
+      // Operations and memory traffic overlap, but only in part.
       seconds += product_of(own.thinning) *
-                 std::max(std::inner_product(slowness.begin(), slowness.end(),
-                                             load.seconds_by_pace.begin(), 0.0),
-                          fits_cache ? 0 : load.bytes / machine_->memory_bytes_per_second);
+                 std::hypot(std::inner_product(slowness.begin(), slowness.end(),
+                                               load.seconds_by_pace.begin(), 0.0),
+                            fits_cache ? 0 : load.bytes / machine_->memory_bytes_per_second);
     }
     return seconds;
   }
