@@ -99,6 +99,41 @@ TEST_CASE("a term that || skips neither overflows nor reads past an array, for t
   CHECK(subject.check(3, {"bounds"}, settings).at(0).fallback_calls == 1);
 }
 
+TEST_CASE("a program's own checks become guards, and one that fails runs as it is written") {
+  Subject subject("checks.cpp", R"(
+    #include <cassert>
+    #include <cstdio>
+    #include <cstdlib>
+    #include <stdexcept>
+    #include <vector>
+    static void die(const char* why) { std::puts(why); std::exit(3); }
+    static double get(const double* x, int i, int n) { if (i < n) return x[i]; throw std::out_of_range("get"); }
+    int main() {
+      const std::vector<double> v(40, 1.5);
+      std::vector<std::vector<double>> rows(40, std::vector<double>(7, 1.0));
+      // The sizes are right, too large for `get`, too large for `at`, and negative.
+      for (const auto [n, limit] : {std::pair(40, 40), {40, 30}, {1 << 30, 1 << 30}, {40, -1}}) {
+        try {
+    #pragma scop
+          for (int i = 0; i < n; i++) {
+            assert(i >= 0 && "counts up");
+            if (limit < 0) die("negative");
+            for (int j = 0; j < 7; j++)
+              rows.at(i).at(j) += v.at(i) > 0 ? get(v.data(), i, limit) * j : 0;
+          }
+    #pragma endscop
+        } catch (const std::out_of_range& error) {
+          std::puts(error.what());
+        }
+        std::printf("%g %g\n", rows[7][3], rows[35][6]);
+      }
+    })",
+                  {{"-std=c++17", "-D_GLIBCXX_ASSERTIONS"}, {"-ftoroid-strict"}});
+  const RegionStats region = subject.check(3).at(0);
+  CHECK(region.distributed_calls == 1);
+  CHECK(region.fallback_calls == 3);
+}
+
 TEST_CASE("a jagged row sends its call back to the original loops") {
   Subject subject(source_path("test/cases/rows_with_their_own_lengths.cpp"));
   const std::vector<RegionStats> regions = subject.check(3);

@@ -8,8 +8,8 @@ namespace {
 constexpr const char* kDeclarations = R"(#include <cstdlib>
 #define DECLARE(name) struct name {};
 struct Shape { virtual double area() const; int flag : 1; };
-struct Owner { ~Owner(); };
-struct Pair { double x, y; } pair;
+struct Owner { ~Owner(); }; struct Lazy { double* row; int moves; void operator++() { if (moves) ++row; } };
+struct Pair { double x, y; } pair; Lazy side(int i, double* a, double* b) { if (i) return {a}; return {b}; }
 struct Derived : virtual Pair {} derived;
 struct __attribute__((packed)) { char tag; double value; } packed;
 class Large { static double hidden; public: double all[99]; static double secret() { return hidden; } } large;
@@ -54,7 +54,14 @@ TEST_CASE("each kind of refusal names its place, its construct and a remedy") {
       {loop + "if (a[i] < 0) throw 1;", "an exception can leave the region early"},
       {loop + "again: a[i] = 0;", "a label lets control jump into the region"},
       {"while (n > 0) a[--n] = 0;", "a 'while' loop has no known trip count"},
-      {loop + "switch (i) { default: a[i] = 0; }", "'switch' is not supported"},
+      {loop + "switch (i) { case 1 ... 3: a[i] = 0; }", "a 'switch' has a range"},
+      {loop + "switch (i) { case 1: break; if (n) case 2: a[i] = 0; }", "a nested label"},
+      {loop + "switch (i) { case 1: int t; case 2: t = 1; a[i] = t; }", "a declaration outside"},
+      {loop + "{ if (b[i] < 0) abort(); a[i] = 0; }", "the call to 'abort' can leave the region"},
+      {"for (int i = 250; i != n; i = (unsigned char)(i + 1)) a[i] = 0;",
+       "does not step one integer by a constant"},
+      {loop + "a[i] = side(i, a, b).row[0];", "in the call to 'side', a pointer changes"},
+      {"for (Lazy at{a, n}; at.row != b; ++at) *at.row = 0;", "a pointer changes in the region"},
       {"for (int i = 1; i < n; i *= 2) a[i] = 0;", "does not step one integer by a constant"},
       {loop + "{ a[i] = 0; i += index[i]; }", "the loop body changes the loop's counter"},
       {loop + "a[index[i]] = 0;", "'a' is written through the index array 'index'"},
@@ -71,8 +78,12 @@ TEST_CASE("each kind of refusal names its place, its construct and a remedy") {
       {loop + "{ a[i] = 0; new int; }", "memory is allocated or freed"},
       {loop + "{ a[i] = 0; asm(\"\"); }", "inline assembly may have side effects"},
       {loop + "a[i] = \"text\"[i];", "a string literal is used as an array"},
-      {loop + "a[i] = ({ b[i]; });", "this construct (StmtExpr) is not supported"},
-      {loop + "{ auto [x, y] = pair; a[i] = x; }", "structured bindings are not supported"},
+      {loop + "a[i] = ({ b[i]; });", "a statement is used as a value"},
+      {loop + "a[i] = b[i] ?: 1;", "this construct (BinaryConditionalOperator) is not supported"},
+      {loop + "{ double t[index[i]++ + 1]; a[i] = t[0] = 1; }", "an increment is part of a larger"},
+      {loop + "switch (i) { case 1: if (b[i]) break; a[i] = 0; }", "a nested label or 'break'"},
+      {loop + "{ double t[n]; a[i] = sizeof t; }", "the size of a variable-length array is taken"},
+      {"{ auto [x, y] = pair; " + loop + "a[i] = x; }", "a structured binding is declared outside"},
       {loop + "a[i] = sign(i);", "a function does not return a value on every path"},
       {loop + "a[i] = _BitInt(7)(i);", "a value of type '_BitInt(7)' is used as a number"},
       {loop + "a[i] = packed.value;", "'value' is a member of a packed struct"},
@@ -80,7 +91,6 @@ TEST_CASE("each kind of refusal names its place, its construct and a remedy") {
       {loop + "a[i] = *(&pair.x + 1);",
        "arithmetic on a pointer that does not point into an array"},
       {loop + "{ double* p = 0; a[i] = *p; }", "a pointer is null or made from a number"},
-      {loop + "(i % 2 ? a[i] : b[i]) = 0;", "a choice between two objects is assigned to"},
       {loop + "{ double t[99] = {}; a[i] = t[0]; }", "a large array is initialised as a whole"},
       {loop + "{ Large copy = large; a[i] = copy.all[0]; }", "a large array is copied as a whole"},
       {loop + "{ __attribute__((cleanup(changes))) int t = 0; a[i] = t; }",
@@ -110,7 +120,6 @@ TEST_CASE("each kind of refusal names its place, its construct and a remedy") {
       {loop + "a[i] = shape.flag;", "'flag' is a bit-field"},
       {loop + "{ Owner owner; a[i] = 0; }", "is created and destroyed"},
       {loop + "((long*)a)[i] = 0;", "memory is viewed as another type"},
-      {loop + "(i % 2 ? a : b)[i] = 0;", "a condition chooses between two pointers"},
       {loop + "bits[i] = true;", "in the call to 'operator"},
       {loop + "a[i + 1] = a[i] * b[i] + 1;", "each iteration depends on earlier ones through 'a'"},
       {"a[0] = b[0];", "it has no loop with affine bounds"},

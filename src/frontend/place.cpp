@@ -70,7 +70,29 @@ std::optional<Place> stored_pointer(Place place) {
 
 }  // namespace
 
+Place either(ExprPtr condition, Place yes, Place no) {
+  return {.choice = std::make_shared<const Choice>(
+              Choice{std::move(condition), std::move(yes), std::move(no)})};
+}
+
+Place map_alternatives(const Place& place, llvm::function_ref<Place(const Place&)> change) {
+  const Place yes = change(place.choice->yes);
+  return either(place.choice->condition, yes, change(place.choice->no));
+}
+
+bool all_inputs(const Place& place, llvm::function_ref<bool(const ExprPtr&)> holds) {
+  if (place.choice)
+    return holds(place.choice->condition) && all_inputs(place.choice->yes, holds) &&
+           all_inputs(place.choice->no, holds);
+  return (!place.constant || holds(place.constant)) &&
+         std::ranges::all_of(place.levels, [&](const Level& level) {
+           return std::ranges::all_of(level.indices, holds, &Index::value);
+         });
+}
+
 Place member(Place object, std::int64_t offset, const std::string& name) {
+  if (object.choice)
+    return map_alternatives(object, [&](const Place& one) { return member(one, offset, name); });
   object.levels.back().offset += offset;
   // The members of the standard library say nothing to a reader.
   if (!name.empty() && name.front() != '_') object.name += (object.name.empty() ? "" : "_") + name;

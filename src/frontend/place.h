@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <map>
 
 #include "model/names.h"
@@ -20,6 +22,8 @@ struct Level {
   std::int64_t offset = 0;
   std::vector<Index> indices;
 };
+
+struct Choice;
 
 /// A symbolic address: the value of a pointer, or the meaning of an lvalue.
 struct Place {
@@ -45,7 +49,24 @@ struct Place {
   /// Set for one part of the complex number at this place.
   std::optional<Op> part;
   Type complex_type = Type::ComplexDouble;
+  /// If set, it is one of two other places, and the members above mean nothing.
+  std::shared_ptr<const Choice> choice;
 };
+
+struct Choice {
+  ExprPtr condition;
+  Place yes;
+  Place no;
+};
+
+Place either(ExprPtr condition, Place yes, Place no);
+
+/// The same choice between `change` of each alternative. Requires: `place` is a choice.
+Place map_alternatives(const Place& place, llvm::function_ref<Place(const Place&)> change);
+
+/// Whether `holds` is true of each value on which `place` depends: subscripts, conditions and
+/// constants.
+bool all_inputs(const Place& place, llvm::function_ref<bool(const ExprPtr&)> holds);
 
 /// The member of `object` that lies `offset` bytes into it.
 Place member(Place object, std::int64_t offset, const std::string& name);

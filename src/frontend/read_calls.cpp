@@ -62,9 +62,7 @@ void Reader::initialise(const Place& place, clang::QualType type, const clang::E
   const auto* invocation = llvm::dyn_cast<clang::CallExpr>(init);
   const auto* conversion = llvm::dyn_cast<clang::CastExpr>(init);
   if (type->isPointerType() || type->isReferenceType()) {
-    const Place target = stable(type->isPointerType() ? pointer(init) : lvalue(init));
-    const Setting allow(pointers_may_move_, true);
-    store_pointer(place, target);
+    initialise_pointer(place, type->isPointerType() ? pointer(init) : lvalue(init));
   } else if (!type->isRecordType() && !type->isArrayType()) {
     type_of(type);
     store(place, number(init));
@@ -78,9 +76,26 @@ void Reader::initialise(const Place& place, clang::QualType type, const clang::E
     call(*invocation, place, true);
   } else if (conversion != nullptr && conversion->getCastKind() == clang::CK_LValueToRValue) {
     copy(place, lvalue(conversion->getSubExpr()), type);
-  } else if (!llvm::isa<clang::LambdaExpr>(init)) {
+  } else if (const auto* choice = llvm::dyn_cast<clang::ConditionalOperator>(init)) {
+    run_either(
+        condition(choice->getCond()), [&] { initialise(place, type, choice->getTrueExpr()); },
+        [&] { initialise(place, type, choice->getFalseExpr()); });
+  } else if (const auto* lambda = llvm::dyn_cast<clang::LambdaExpr>(init)) {
+    // Its body reads the variables themselves, so of its captures only the effects matter.
+    for (const clang::Expr* capture : lambda->capture_inits())
+      if (capture != nullptr) run_effect(capture);
+  } else {
     refuse_construct(*init);
   }
+}
+
+/// An object that two branches both fill would have to hold two values of the pointer.
+void Reader::initialise_pointer(const Place& place, const Place& target) {
+  const Place fixed = stable(target);
+  const bool is_new =
+      place.local && !held_pointers_.contains({*place.local, place.levels.back().offset});
+  const Setting allow(pointers_may_move_, pointers_may_move_ || is_new);
+  store_pointer(place, fixed);
 }
 
 void Reader::initialise_list(const Place& place, clang::QualType type,
@@ -142,11 +157,7 @@ void Reader::copy(const Place& to, const std::optional<Place>& from, clang::Qual
     for (const clang::FieldDecl* decl : record->fields())
       copy_part([&](const Place& whole) { return field(whole, *decl); }, decl->getType());
   } else if (type->isPointerType() || type->isReferenceType()) {
-    if (!from) return;
-    const Place target = stable(load_pointer(*from, type));
-    const bool is_new = to.local && !held_pointers_.contains({*to.local, to.levels.back().offset});
-    const Setting allow(pointers_may_move_, pointers_may_move_ || is_new);
-    store_pointer(to, target);
+    if (from) initialise_pointer(to, load_pointer(*from, type));
   } else {
     store(to, from ? load(*from, type) : cast(type_of(type), integer(0, Type::Int32)));
   }
@@ -157,8 +168,7 @@ void Reader::copy(const Place& to, const std::optional<Place>& from, clang::Qual
 Place Reader::bind(const clang::VarDecl& variable, const clang::Expr* init, bool may_be_lazy) {
   const clang::QualType type = variable.getType();
   const auto is_steady = [&](const ExprPtr& value) {
-    return !value ||
-           (node_count(value, kMaxRepeatedNodes) < kMaxRepeatedNodes &&
+    return (node_count(value, kMaxRepeatedNodes) < kMaxRepeatedNodes &&
             !any_node(value, [&](const Expr& node) {
               return node.op == Op::Load &&
                      (!may_be_lazy || table_.local_of(node).value_or(-1) >= first_writable_);
@@ -166,12 +176,7 @@ Place Reader::bind(const clang::VarDecl& variable, const clang::Expr* init, bool
   };
   if (type->isReferenceType()) {
     const Place target = lvalue(init);
-    const bool keeps =
-        is_steady(target.constant) && llvm::all_of(target.levels, [&](const Level& level) {
-          return llvm::all_of(level.indices,
-                              [&](const Index& index) { return is_steady(index.value); });
-        });
-    return keeps ? target : stable(target);
+    return all_inputs(target, is_steady) ? target : stable(target);
   }
   require_trivial_destructor(type);
   if (variable.hasAttrs() && variable.hasAttr<clang::CleanupAttr>())
@@ -250,7 +255,10 @@ std::optional<Place> Reader::call(const clang::CallExpr& expr, std::optional<Pla
       refuse("a mutable lambda keeps state between calls", "pass the state as an argument");
     if (frame.self && !is_operand) frame.self = stable(*frame.self);
     if (frame.self && is_trivial_assignment(*callee)) {
-      copy(*frame.self, lvalue(arguments.front()), method->getFunctionObjectParameterType());
+      // The first member that is copied may be a subscript of either object.
+      frame.self = stable(*frame.self);
+      copy(*frame.self, stable(lvalue(arguments.front())),
+           method->getFunctionObjectParameterType());
       return frame.self;
     }
   }
@@ -281,6 +289,7 @@ std::optional<Place> Reader::run_inline(Frame frame, llvm::ArrayRef<const clang:
 
   frame.loop_depth = loop_depth_;
   frames_.push_back(frame);
+  check_directives(body->getSourceRange());
   if (constructor != nullptr && frame.self)
     for (const clang::CXXCtorInitializer* init : constructor->inits()) {
       if (const clang::FieldDecl* decl = init->getMember())

@@ -5,8 +5,11 @@ namespace {
 
 constexpr const char* kCountedLoop = "write the loop as 'for (i = first; i < end; i += constant)'";
 
-ExprPtr without_casts(ExprPtr expr) {
-  while (expr->op == Op::Cast && is_integer(expr->operands[0]->type)) expr = expr->operands[0];
+/// Looks through the conversions that keep all the bits of a `counter`.
+ExprPtr without_casts(ExprPtr expr, Type counter) {
+  while (expr->op == Op::Cast && is_integer(expr->operands[0]->type) && expr->type != Type::Bool &&
+         size_in_bytes(expr->type) >= size_in_bytes(counter))
+    expr = expr->operands[0];
   return expr;
 }
 
@@ -15,10 +18,11 @@ std::optional<std::int64_t> step_of(const Node& update) {
   if (update.kind != Node::Kind::Assign || !update.target->operands.empty() ||
       !is_integer(update.target->type))
     return {};
-  const ExprPtr sum = without_casts(update.value);
+  const Type type = update.target->type;
+  const ExprPtr sum = without_casts(update.value, type);
   if (sum->op != Op::Add && sum->op != Op::Subtract) return {};
-  ExprPtr counter = without_casts(sum->operands[0]);
-  ExprPtr amount = without_casts(sum->operands[1]);
+  ExprPtr counter = without_casts(sum->operands[0], type);
+  ExprPtr amount = without_casts(sum->operands[1], type);
   if (sum->op == Op::Add && counter->op == Op::Integer) std::swap(counter, amount);
   if (!same(counter, update.target) || amount->op != Op::Integer || amount->id == 0) return {};
   return sum->op == Op::Add ? amount->id : -amount->id;
@@ -117,8 +121,10 @@ void Reader::run_pointer_loop(const clang::Expr* condition, const clang::Expr* i
 
   Node loop{.kind = Node::Kind::For, .location = here(), .value = integer(0)};
   loop.target = table_.load(new_local("k"), Type::Int64);
+  const std::string not_stepped = "the loop does not step one pointer by one element";
   std::vector<std::pair<int, std::int64_t>> moving;
   for (const auto& [key, start] : before) {
+    if (start.choice != after.at(key).choice) refuse(not_stepped, kCountedLoop);
     if (!start.at_element) continue;
     const ExprPtr& from = start.levels.back().indices.back().value;
     const ExprPtr& to = after.at(key).levels.back().indices.back().value;
@@ -127,8 +133,7 @@ void Reader::run_pointer_loop(const clang::Expr* condition, const clang::Expr* i
     for (const std::int64_t stride : {1, -1})
       if (same(to, add_indices(from, integer(stride)))) loop.step = stride;
   }
-  if (moving.size() != 1 || loop.step == 0 || !effects.empty())
-    refuse("the loop does not step one pointer by one element", kCountedLoop);
+  if (moving.size() != 1 || loop.step == 0 || !effects.empty()) refuse(not_stepped, kCountedLoop);
 
   held_pointers_[moving.front()] = moved(before.at(moving.front()), loop.target);
   finish_loop(loop, condition, body);

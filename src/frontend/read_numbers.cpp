@@ -194,13 +194,10 @@ ExprPtr Reader::number(const clang::Expr* expr) {
   refuse_construct(*expr);
 }
 
-ExprPtr Reader::condition(const clang::Expr* expr) { return truth(number(expr)); }
-
-ExprPtr Reader::chosen(const ExprPtr& condition, llvm::function_ref<ExprPtr()> yes,
-                       llvm::function_ref<ExprPtr()> no, clang::QualType type) {
-  const auto result = choose(
-      condition, [&] { return constant_place(yes()); }, [&] { return constant_place(no()); }, type);
-  return result.value_or(Place{}).constant;
+ExprPtr Reader::condition(const clang::Expr* expr) {
+  // As in `assert(i < n && "reason")`.
+  if (llvm::isa<clang::StringLiteral>(expr->IgnoreParenImpCasts())) return integer(1, Type::Bool);
+  return truth(number(expr));
 }
 
 ExprPtr Reader::converted(const clang::CastExpr& conversion) {
@@ -266,7 +263,8 @@ ExprPtr Reader::pointer_difference(const Place& left, const Place& right) {
   return *apart;
 }
 
-Place Reader::assign(const clang::BinaryOperator& expr) {
+/// With `is_read_again`, the result is the target even if the assignment changes its subscripts.
+Place Reader::assign(const clang::BinaryOperator& expr, bool is_read_again) {
   const clang::QualType type = expr.getLHS()->getType();
   const auto* compound = llvm::dyn_cast<clang::CompoundAssignOperator>(&expr);
   const std::optional<Op> op =
@@ -287,7 +285,8 @@ Place Reader::assign(const clang::BinaryOperator& expr) {
   }
   if (type->isRecordType()) {
     const Place value = temporary(expr.getRHS());
-    Place place = lvalue(expr.getLHS());
+    // The first member that is copied may be a subscript of the target.
+    Place place = stable(lvalue(expr.getLHS()));
     copy(place, value, type);
     return place;
   }
@@ -296,12 +295,13 @@ Place Reader::assign(const clang::BinaryOperator& expr) {
   const auto* inner = llvm::dyn_cast<clang::BinaryOperator>(expr.getRHS()->IgnoreParenImpCasts());
   ExprPtr value;
   if (inner != nullptr && inner->getOpcode() == clang::BO_Assign) {
-    const Place stored = assign(*inner);
+    const Place stored = assign(*inner, true);
     value = cast(type_of(expr.getRHS()->getType()), load(stored, inner->getType()));
   } else {
     value = number(expr.getRHS());
   }
   Place place = lvalue(expr.getLHS());
+  if (is_read_again) place = stable(place);
   if (op) {
     const ExprPtr old = cast(type_of(compound->getComputationLHSType()), load(place, type));
     value = make(*op, type_of(compound->getComputationResultType()), {old, value});

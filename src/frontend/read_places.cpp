@@ -40,17 +40,14 @@ Place Reader::lvalue(const clang::Expr* expr) {
     if (!operand->getType()->isAnyComplexType() || single->isIncrementDecrementOp())
       refuse_nested("an increment");
     Place place = lvalue(operand);
+    if (place.choice) place = constant_place(load(place, operand->getType()));
     place.part = single->getOpcode() == clang::UO_Real ? Op::Real : Op::Imaginary;
     place.complex_type = type_of(operand->getType());
     return place;
   }
   if (const auto* choice = llvm::dyn_cast<clang::ConditionalOperator>(expr);
-      choice != nullptr && expr->isGLValue()) {
-    if (!expr->getType()->isArithmeticType()) refuse_choice_of_objects();
-    return constant_place(chosen(
-        condition(choice->getCond()), [&] { return number(choice->getTrueExpr()); },
-        [&] { return number(choice->getFalseExpr()); }, expr->getType()));
-  }
+      choice != nullptr && expr->isGLValue())
+    return chosen_place(*choice, &Reader::lvalue);
   if (const auto* made = llvm::dyn_cast<clang::MaterializeTemporaryExpr>(expr)) {
     const bool is_constant =
         expr->getType().isConstQualified() && expr->getType()->isArithmeticType();
@@ -99,11 +96,16 @@ Place Reader::pointer(const clang::Expr* expr) {
   }
   if (const auto* invocation = llvm::dyn_cast<clang::CallExpr>(expr))
     if (const auto result = call(*invocation, {}, true)) return *result;
-  if (llvm::isa<clang::ConditionalOperator>(expr)) refuse_choice_of_objects();
+  if (const auto* choice = llvm::dyn_cast<clang::ConditionalOperator>(expr))
+    return chosen_place(*choice, &Reader::pointer);
   refuse_construct(*expr);
 }
 
 Place Reader::named(const clang::DeclRefExpr& reference) {
+  if (const auto* binding = llvm::dyn_cast<clang::BindingDecl>(reference.getDecl())) {
+    const bool is_own = frames_.back().names.contains(binding->getDecomposedDecl());
+    return is_own ? lvalue(binding->getBinding()) : outer_binding(*binding);
+  }
   const auto* variable = llvm::dyn_cast<clang::VarDecl>(reference.getDecl());
   if (variable == nullptr) refuse_construct(reference);
   const Frame& innermost = frames_.back();
@@ -154,6 +156,7 @@ Place Reader::outer_variable(const clang::VarDecl& variable) {
     const Uses& seen = uses(variable);
     place.is_unaliased = !seen.escapes;
     place.live_out = variable.getParentFunctionOrMethod() != site_->function ||
+                     seen.escapes_unnamed || directives_->mention(*site_, name) ||
                      llvm::any_of(seen.reads, [&](clang::SourceLocation read) {
                        return !lies_in(context_->getSourceManager(), read, site_->range);
                      });
@@ -161,6 +164,15 @@ Place Reader::outer_variable(const clang::VarDecl& variable) {
   if (variable.getStorageClass() == clang::SC_Register && !place.is_unaliased)
     refuse("'" + name + "' is a register variable", "remove 'register'");
   return place;
+}
+
+Place Reader::outer_binding(const clang::BindingDecl& binding) {
+  const std::string name = binding.getNameAsString();
+  if (frames_.size() > 1 || binding.getBinding()->refersToBitField() ||
+      binding.getDeclContext()->isFileContext())
+    refuse("the structured binding '" + name + "' has no address that the region can name",
+           "copy it to a plain variable");
+  return {.root = "__builtin_addressof(" + name + ")", .name = name, .variable = name};
 }
 
 /// How code at the start of the region spells `variable`, which a callee may have named.
@@ -227,23 +239,27 @@ Place Reader::base_class(Place object, const clang::CastExpr& conversion) {
   if (conversion.getCastKind() == clang::CK_BitCast && from->isPointerType() &&
       context_->typesAreCompatible(from->getPointeeType(), to->getPointeeType(), true))
     return object;
-  if (conversion.getCastKind() != clang::CK_DerivedToBase &&
+  const bool is_downward = conversion.getCastKind() == clang::CK_BaseToDerived;
+  if (!is_downward && conversion.getCastKind() != clang::CK_DerivedToBase &&
       conversion.getCastKind() != clang::CK_UncheckedDerivedToBase)
     refuse("memory is viewed as another type", "make the cast before the region");
+  const clang::QualType whole = is_downward ? to : from;
   const clang::CXXRecordDecl* derived =
-      from->isPointerType() ? from->getPointeeCXXRecordDecl() : from->getAsCXXRecordDecl();
+      whole->isPointerType() ? whole->getPointeeCXXRecordDecl() : whole->getAsCXXRecordDecl();
+  std::int64_t offset = 0;
   for (const clang::CXXBaseSpecifier* base : conversion.path()) {
     if (base->isVirtual())
       refuse("a virtual base class is used", "copy its members to variables first");
     const clang::CXXRecordDecl* record = base->getType()->getAsCXXRecordDecl();
-    object = member(
-        object, context_->getASTRecordLayout(derived).getBaseClassOffset(record).getQuantity(), "");
+    offset += context_->getASTRecordLayout(derived).getBaseClassOffset(record).getQuantity();
     derived = record;
   }
-  return object;
+  return member(object, is_downward ? -offset : offset, "");
 }
 
 Place Reader::decayed(const Place& array, clang::QualType type) {
+  if (array.choice)
+    return map_alternatives(array, [&](const Place& one) { return decayed(one, type); });
   std::optional<std::int64_t> extent;
   // A last member of one element or none is the old way to write a flexible array.
   if (const auto* fixed = context_->getAsConstantArrayType(type);
@@ -254,6 +270,8 @@ Place Reader::decayed(const Place& array, clang::QualType type) {
 }
 
 Place Reader::moved(const Place& pointer, const ExprPtr& count) {
+  if (pointer.choice)
+    return map_alternatives(pointer, [&](const Place& one) { return moved(one, count); });
   const std::optional<Place> result = advanced(pointer, count);
   if (!result) refuse("arithmetic on a pointer that does not point into an array", kIndexInstead);
   return *result;
@@ -271,6 +289,9 @@ ExprPtr Reader::stride_of(clang::QualType element, const Place& container) {
 
 ExprPtr Reader::load(const Place& place, clang::QualType type) {
   const Type number_type = type_of(type);
+  if (const auto& choice = place.choice)
+    return make(Op::Select, number_type,
+                {choice->condition, load(choice->yes, type), load(choice->no, type)});
   const ExprPtr whole = place.constant
                             ? place.constant
                             : table_.load(place, place.part ? place.complex_type : number_type);
@@ -278,8 +299,17 @@ ExprPtr Reader::load(const Place& place, clang::QualType type) {
 }
 
 void Reader::store(const Place& place, const ExprPtr& value) {
+  if (const auto& choice = place.choice) {
+    output_->push_back({.kind = Node::Kind::If,
+                        .location = here(),
+                        .condition = choice->condition,
+                        .body = recorded([&] { store(choice->yes, value); }),
+                        .otherwise = recorded([&] { store(choice->no, value); })});
+    return;
+  }
   if (place.constant)
-    refuse("a choice between two objects is assigned to", "assign in each branch of an 'if'");
+    refuse("a constant, or a part of a chosen complex number, is assigned to",
+           "assign to a variable, in each branch of an 'if'");
   if (first_writable_ && place.local.value_or(-1) < *first_writable_)
     refuse("'" + place.name + "' is changed as a side effect of computing a value",
            "make the change a statement of its own");
@@ -296,10 +326,9 @@ void Reader::store(const Place& place, const ExprPtr& value) {
 
 Place Reader::load_pointer(const Place& place, clang::QualType type) {
   if (type.isVolatileQualified()) type_of(type);
-  if (!place.local) {
-    if (place.constant) refuse_choice_of_objects();
-    return pointee(place, stride_of(type->getPointeeType(), place));
-  }
+  if (place.choice)
+    return map_alternatives(place, [&](const Place& one) { return load_pointer(one, type); });
+  if (!place.local) return pointee(place, stride_of(type->getPointeeType(), place));
   const auto held = held_pointers_.find({*place.local, place.levels.back().offset});
   if (held == held_pointers_.end() || !place.levels.back().indices.empty()) refuse_moving_pointer();
   return held->second;
@@ -314,6 +343,7 @@ Place Reader::new_local(const std::string& name) { return table_.new_local(name,
 
 /// A place that stays the same even if the variables in its subscripts change.
 Place Reader::stable(Place place) {
+  if (const auto& choice = place.choice) return stable_choice(*choice);
   if (place.constant) place.constant = snapshot(place.constant);
   for (Level& level : place.levels)
     for (Index& index : level.indices) index.value = snapshot(index.value);

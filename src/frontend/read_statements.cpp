@@ -6,27 +6,10 @@ namespace {
 /// Inlining can multiply a small region into an enormous one.
 constexpr int kMaxSteps = 50'000;
 
-/// Whether `stmt` can skip the statements after it.
-bool may_leave(const clang::Stmt* stmt) {
-  if (stmt == nullptr || llvm::isa<clang::Expr, clang::ForStmt, clang::CXXForRangeStmt>(stmt))
-    return false;
-  return llvm::isa<clang::ReturnStmt, clang::ContinueStmt>(stmt) ||
-         llvm::any_of(stmt->children(), may_leave);
-}
-
 /// The `do { ... } while (0)` of a macro.
 bool runs_once(const clang::ASTContext& context, const clang::DoStmt& loop) {
   const auto repeats = loop.getCond()->getIntegerConstantExpr(context);
   return repeats && repeats->isZero() && !may_leave(loop.getBody());
-}
-
-/// `head`, if there is one, and then `rest`.
-std::vector<const clang::Stmt*> followed_by(llvm::ArrayRef<const clang::Stmt*> head,
-                                            llvm::ArrayRef<const clang::Stmt*> rest) {
-  std::vector<const clang::Stmt*> all(head);
-  all.insert(all.end(), rest.begin(), rest.end());
-  std::erase(all, nullptr);
-  return all;
 }
 
 std::pair<std::string, std::string> describe(const clang::Stmt& construct) {
@@ -45,9 +28,18 @@ std::pair<std::string, std::string> describe(const clang::Stmt& construct) {
     case Stmt::DoStmtClass:
       return {"a 'while' loop has no known trip count",
               "write it as a counted 'for' loop, or mark only the loops inside it"};
-    case Stmt::SwitchStmtClass: return {"'switch' is not supported", "use 'if' and 'else'"};
+    case Stmt::SwitchStmtClass:
+      return {"a 'switch' has a range, a nested label or 'break', or a declaration outside braces",
+              "use 'if' and 'else'"};
+    case Stmt::UnaryExprOrTypeTraitExprClass:
+      return {"the size of a variable-length array is taken",
+              "compute it from the array's extents"};
+    case Stmt::StmtExprClass:
+      return {"a statement is used as a value", "make it an inline function"};
+    case Stmt::CXXStdInitializerListExprClass:
+      return {"a std::initializer_list is made", "pass the values two at a time"};
     case Stmt::CXXThrowExprClass:
-    case Stmt::CXXTryStmtClass: return {"an exception can leave the region early", move_out};
+    case Stmt::CXXTryStmtClass: return {kThrows, move_out};
     case Stmt::CXXNewExprClass:
     case Stmt::CXXDeleteExprClass: return {"memory is allocated or freed", move_out};
     case Stmt::GCCAsmStmtClass: return {"inline assembly may have side effects", move_out};
@@ -61,8 +53,26 @@ std::pair<std::string, std::string> describe(const clang::Stmt& construct) {
 
 }  // namespace
 
-Reader::Reader(clang::ASTContext& context, const Site& site)
-    : context_(&context), site_(&site), position_(site.range.getBegin()) {}
+bool may_leave(const clang::Stmt* stmt) {
+  if (stmt == nullptr || llvm::isa<clang::Expr, clang::ForStmt, clang::CXXForRangeStmt>(stmt))
+    return false;
+  return llvm::isa<clang::ReturnStmt, clang::ContinueStmt>(stmt) ||
+         llvm::any_of(stmt->children(), may_leave);
+}
+
+std::vector<const clang::Stmt*> followed_by(llvm::ArrayRef<const clang::Stmt*> head,
+                                            llvm::ArrayRef<const clang::Stmt*> rest) {
+  std::vector<const clang::Stmt*> all(head);
+  all.insert(all.end(), rest.begin(), rest.end());
+  std::erase(all, nullptr);
+  return all;
+}
+
+Reader::Reader(clang::ASTContext& context, const Directives& directives, const Site& site)
+    : context_(&context),
+      directives_(&directives),
+      site_(&site),
+      position_(site.range.getBegin()) {}
 
 Program Reader::read() {
   program_.location = here();
@@ -73,10 +83,23 @@ Program Reader::read() {
   if (context_->getTypeSize(context_->LongTy) != 64)
     refuse("the target's 'long' does not have 64 bits", "compile for a 64-bit Unix target");
   frames_.push_back({.function = site_->function});
+  if (directives_->claim_first_statement(*site_))
+    refuse("the pragma before the region needs the statement after it as it is",
+           "put '#pragma scop' before that pragma");
+  check_directives(site_->range);
   check_declarations_stay_inside();
   run(site_->statements);
   for (const clang::Stmt* stmt : site_->statements) check_macros(stmt);
   return std::move(program_);
+}
+
+void Reader::check_directives(clang::SourceRange range) {
+  if (const std::optional<std::string> orphan = directives_->find_orphan(*site_, range))
+    refuse("'#pragma " + *orphan + "' concerns threads that start outside the region",
+           "put the '#pragma omp parallel' in the region too, or remove both");
+  if (depends_on_compiler(context_->getSourceManager(), range))
+    refuse("an '#if' picks its code by the compiler, and toroid reads it as Clang",
+           "test a macro of your own, set with -D");
 }
 
 /// The translated region is a block of its own, which ends the scope of its declarations.
@@ -107,6 +130,7 @@ std::optional<Place> Reader::run(Statements statements) {
       refuse("the region has over " + std::to_string(kMaxSteps) + " statements after inlining",
              "split the region");
 
+    if (run_failure(*stmt)) return {};
     if (const auto* block = llvm::dyn_cast<clang::CompoundStmt>(stmt)) {
       const Statements body(block->body_begin(), block->size());
       if (may_leave(block)) return run(followed_by(body, rest));
@@ -114,6 +138,9 @@ std::optional<Place> Reader::run(Statements statements) {
     } else if (const auto* branch = llvm::dyn_cast<clang::IfStmt>(stmt)) {
       if (may_leave(branch)) return run_branches(*branch, rest);
       run_branches(*branch, {});
+    } else if (const auto* cases = llvm::dyn_cast<clang::SwitchStmt>(stmt)) {
+      if (may_leave(cases)) return run_switch(*cases, rest);
+      run_switch(*cases, {});
     } else if (const auto* exit = llvm::dyn_cast<clang::ReturnStmt>(stmt)) {
       return run_return(*exit);
     } else if (llvm::isa<clang::ContinueStmt>(stmt) && loop_depth_ > frames_.back().loop_depth) {
@@ -138,16 +165,6 @@ std::optional<Place> Reader::run(Statements statements) {
   return {};
 }
 
-/// Runs `rest` at the end of each branch that does not leave early.
-std::optional<Place> Reader::run_branches(const clang::IfStmt& branch, Statements rest) {
-  run(followed_by({branch.getInit(), branch.getConditionVariableDeclStmt()}, {}));
-  if (branch.isConsteval()) refuse_construct(branch);
-  return choose(
-      condition(branch.getCond()), [&] { return run(followed_by(branch.getThen(), rest)); },
-      [&] { return run(followed_by(branch.getElse(), rest)); },
-      frames_.back().function->getReturnType());
-}
-
 std::optional<Place> Reader::run_return(const clang::ReturnStmt& statement) {
   if (frames_.size() == 1 || loop_depth_ > frames_.back().loop_depth) refuse_construct(statement);
   const clang::Expr* value = statement.getRetValue();
@@ -165,20 +182,31 @@ std::optional<Place> Reader::run_return(const clang::ReturnStmt& statement) {
 }
 
 void Reader::run_declarations(const clang::DeclStmt& declarations) {
+  const auto declare = [&](const clang::VarDecl& variable) {
+    Place place = bind(variable, variable.getInit(), frames_.size() > 1 && first_writable_);
+    frames_.back().names[&variable] = std::move(place);
+  };
   for (const clang::Decl* decl : declarations.decls()) {
+    for (const clang::Expr* size : sizes_in(*decl)) run_effect(size);
     const auto* variable = llvm::dyn_cast<clang::VarDecl>(decl);
     if (variable == nullptr) continue;
-    if (llvm::isa<clang::DecompositionDecl>(variable))
-      refuse("structured bindings are not supported", "name the members one by one");
+    const auto* whole = llvm::dyn_cast<clang::DecompositionDecl>(variable);
+    if (whole != nullptr && frames_.size() == 1 && loop_depth_ == 0)
+      refuse("a structured binding is declared outside the region's loops",
+             "name the members one by one");
     if (!variable->hasLocalStorage()) {
       if (!variable->getType().isConstant(*context_) || !variable->hasConstantInitialization())
         refuse(
             "the static variable '" + variable->getNameAsString() + "' keeps state between calls",
             "pass the state as an argument");
-      continue;
+      // A number is folded where it is used. The call site cannot name a table, so it is built
+      // anew.
+      if (variable->getType()->isArithmeticType()) continue;
     }
-    Place place = bind(*variable, variable->getInit(), frames_.size() > 1 && first_writable_);
-    frames_.back().names[variable] = std::move(place);
+    declare(*variable);
+    if (whole == nullptr) continue;
+    for (const clang::BindingDecl* binding : whole->bindings())
+      if (const clang::VarDecl* holder = binding->getHoldingVar()) declare(*holder);
   }
 }
 
@@ -197,11 +225,19 @@ void Reader::run_effect(const clang::Expr* expr) {
     step(*single);
   } else if (conversion != nullptr && conversion->getCastKind() == clang::CK_ToVoid) {
     run_effect(conversion->getSubExpr());
+  } else if (const auto* choice = llvm::dyn_cast<clang::ConditionalOperator>(expr)) {
+    run_either(
+        condition(choice->getCond()), [&] { run(choice->getTrueExpr()); },
+        [&] { run(choice->getFalseExpr()); });
+  } else if (const auto* block = llvm::dyn_cast<clang::StmtExpr>(expr);
+             block != nullptr && !may_leave(block->getSubStmt())) {
+    run(block->getSubStmt());
   } else if (const auto* invocation = llvm::dyn_cast<clang::CallExpr>(expr)) {
     const bool gives_object = expr->isPRValue() && expr->getType()->isRecordType();
     call(*invocation, gives_object ? std::optional(new_local("unused")) : std::nullopt, false);
   } else if (expr->HasSideEffects(*context_)) {
-    refuse_construct(*expr);
+    if (!expr->getType()->isArithmeticType()) refuse_construct(*expr);
+    number(expr);
   }
 }
 
@@ -212,55 +248,19 @@ Block Reader::recorded(llvm::function_ref<void()> action) {
   return block;
 }
 
-/// Runs both alternatives under `condition`, and merges their results, which have type `type`.
-std::optional<Place> Reader::choose(const ExprPtr& condition,
-                                    llvm::function_ref<std::optional<Place>()> yes,
-                                    llvm::function_ref<std::optional<Place>()> no,
-                                    clang::QualType type) {
-  if (condition->op == Op::Integer) return condition->id != 0 ? yes() : no();
-
-  Node branch{.kind = Node::Kind::If, .location = here(), .condition = condition};
-  const auto alternative = [&](auto action, Block& block) {
-    ExprPtr value;
-    block = recorded([&] {
-      const std::optional<Place> result = action();
-      if (!result) return;
-      if (!type.getNonReferenceType()->isArithmeticType()) refuse_choice_of_objects();
-      value = load(*result, type.getNonReferenceType());
-    });
-    return value;
-  };
-  const ExprPtr first = alternative(yes, branch.body);
-  const ExprPtr second = alternative(no, branch.otherwise);
-  const bool has_effects = !branch.body.empty() || !branch.otherwise.empty();
-  if (!first || !second) {
-    if (has_effects) output_->push_back(std::move(branch));
-    return {};
-  }
-  if (!has_effects)
-    return constant_place(make(Op::Select, first->type, {condition, first, second}));
-
-  const ExprPtr merged = table_.load(new_local("choice"), first->type);
-  branch.body.push_back(assignment(here(), merged, first));
-  branch.otherwise.push_back(assignment(here(), merged, second));
-  output_->push_back(std::move(branch));
-  return constant_place(merged);
+Refusal Reader::refusal(std::string reason, std::string remedy) const {
+  if (frames_.size() > 1)
+    reason = "in the call to '" + frames_[1].function->getNameAsString() + "', " + reason;
+  return {here(), std::move(reason), std::move(remedy)};
 }
 
 void Reader::refuse(std::string reason, std::string remedy) const {
-  if (frames_.size() > 1)
-    reason = "in the call to '" + frames_[1].function->getNameAsString() + "', " + reason;
-  throw Refusal{here(), std::move(reason), std::move(remedy)};
+  throw refusal(std::move(reason), std::move(remedy));
 }
 
 void Reader::refuse_construct(const clang::Stmt& construct) const {
   auto [reason, remedy] = describe(construct);
   refuse(std::move(reason), std::move(remedy));
-}
-
-void Reader::refuse_choice_of_objects() const {
-  refuse("a condition chooses between two pointers or objects",
-         "choose between the numbers that they hold");
 }
 
 void Reader::refuse_moving_pointer() const {

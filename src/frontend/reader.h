@@ -6,6 +6,7 @@
 
 #include <deque>
 
+#include "frontend/directives.h"
 #include "frontend/place.h"
 #include "frontend/sites.h"
 #include "frontend/uses.h"
@@ -13,6 +14,7 @@
 namespace toroid::frontend {
 
 inline constexpr const char* kIndexInstead = "index a fixed array or pointer instead";
+inline constexpr const char* kThrows = "an exception can leave the region early";
 
 /// Runs a region symbolically and records what it does to numbers.
 ///
@@ -23,7 +25,7 @@ inline constexpr const char* kIndexInstead = "index a fixed array or pointer ins
 /// The member functions are defined in read_*.cpp, one file for each group below.
 class Reader {
  public:
-  Reader(clang::ASTContext& context, const Site& site);
+  Reader(clang::ASTContext& context, const Directives& directives, const Site& site);
   Program read();
 
  private:
@@ -46,15 +48,27 @@ class Reader {
 
   // Statements.
   std::optional<Place> run(Statements statements);
-  std::optional<Place> run_branches(const clang::IfStmt& branch, Statements rest);
   std::optional<Place> run_return(const clang::ReturnStmt& statement);
   void run_declarations(const clang::DeclStmt& declarations);
   void run_effect(const clang::Expr* expr);
   void check_declarations_stay_inside();
+  void check_directives(clang::SourceRange range);
   Block recorded(llvm::function_ref<void()> action);
-  std::optional<Place> choose(const ExprPtr& condition,
-                              llvm::function_ref<std::optional<Place>()> yes,
-                              llvm::function_ref<std::optional<Place>()> no, clang::QualType type);
+
+  // Choices.
+  using Alternative = llvm::function_ref<std::optional<Place>()>;
+  std::optional<Place> run_branches(const clang::IfStmt& branch, Statements rest);
+  std::optional<Place> run_switch(const clang::SwitchStmt& whole, Statements rest);
+  void run_either(const ExprPtr& condition, llvm::function_ref<void()> yes,
+                  llvm::function_ref<void()> no);
+  bool run_failure(const clang::Stmt& stmt);
+  std::optional<Place> choose(const ExprPtr& condition, Alternative yes, Alternative no,
+                              clang::QualType type);
+  ExprPtr chosen(const ExprPtr& condition, llvm::function_ref<ExprPtr()> yes,
+                 llvm::function_ref<ExprPtr()> no, clang::QualType type);
+  Place chosen_place(const clang::ConditionalOperator& choice,
+                     Place (Reader::*read)(const clang::Expr*));
+  Place stable_choice(const Choice& choice);
 
   // Loops.
   void run_for(const clang::ForStmt& loop);
@@ -74,10 +88,8 @@ class Reader {
   ExprPtr unary(const clang::UnaryOperator& expr);
   ExprPtr binary(const clang::BinaryOperator& expr);
   ExprPtr pointer_difference(const Place& left, const Place& right);
-  Place assign(const clang::BinaryOperator& expr);
+  Place assign(const clang::BinaryOperator& expr, bool is_read_again = false);
   Place step(const clang::UnaryOperator& expr);
-  ExprPtr chosen(const ExprPtr& condition, llvm::function_ref<ExprPtr()> yes,
-                 llvm::function_ref<ExprPtr()> no, clang::QualType type);
   Type type_of(clang::QualType type);
 
   // Places.
@@ -85,6 +97,7 @@ class Reader {
   Place pointer(const clang::Expr* expr);
   Place named(const clang::DeclRefExpr& reference);
   Place outer_variable(const clang::VarDecl& variable);
+  Place outer_binding(const clang::BindingDecl& binding);
   std::string call_site_name(const clang::VarDecl& variable);
   Place self();
   Place field(const Place& object, const clang::FieldDecl& decl);
@@ -103,6 +116,7 @@ class Reader {
 
   // Objects and calls.
   void initialise(const Place& place, clang::QualType type, const clang::Expr* init);
+  void initialise_pointer(const Place& place, const Place& target);
   void initialise_list(const Place& place, clang::QualType type, const clang::InitListExpr& list);
   void construct(const Place& place, const clang::CXXConstructExpr& expr);
   void copy(const Place& to, const std::optional<Place>& from, clang::QualType type);
@@ -115,14 +129,15 @@ class Reader {
                                   bool is_operand);
   void require_trivial_destructor(clang::QualType type);
 
+  [[nodiscard]] Refusal refusal(std::string reason, std::string remedy) const;
   [[noreturn]] void refuse(std::string reason, std::string remedy) const;
   [[noreturn]] void refuse_construct(const clang::Stmt& construct) const;
-  [[noreturn]] void refuse_choice_of_objects() const;
   [[noreturn]] void refuse_moving_pointer() const;
   [[noreturn]] void refuse_nested(const std::string& effect) const;
   [[nodiscard]] Location here() const;
 
   clang::ASTContext* context_;
+  const Directives* directives_;
   const Site* site_;
   Program program_;
   VariableTable table_{program_.variables};
@@ -142,6 +157,13 @@ class Reader {
   std::optional<int> first_writable_;
   bool pointers_may_move_ = false;
 };
+
+/// Whether `stmt` can skip the statements after it.
+bool may_leave(const clang::Stmt* stmt);
+
+/// `head` and then `rest`, without nulls.
+std::vector<const clang::Stmt*> followed_by(llvm::ArrayRef<const clang::Stmt*> head,
+                                            llvm::ArrayRef<const clang::Stmt*> rest);
 
 /// Drops parentheses and the wrappers that change nothing about a value.
 const clang::Expr* unwrapped(const clang::Expr* expr);

@@ -21,8 +21,11 @@ bool is_straight_line(const Region& region) {
 
 class RegionReader {
  public:
-  RegionReader(clang::ASTContext& context, const TextLog& texts)
-      : context_(&context), sources_(&context.getSourceManager()), texts_(&texts) {}
+  RegionReader(clang::ASTContext& context, const TextLog& texts, const PragmaLog& pragmas)
+      : context_(&context),
+        sources_(&context.getSourceManager()),
+        texts_(&texts),
+        directives_(context, pragmas) {}
 
   /// A translation is a block of its own, so a declaration that outlives it must stay outside. Such
   /// declarations cut the marked statements into several regions.
@@ -90,7 +93,7 @@ class RegionReader {
       Reading& reading = region.readings.emplace_back(
           Reading{.selector = instantiation_selector(*context_, site)});
       try {
-        reading.program = Reader(*context_, site).read();
+        reading.program = Reader(*context_, directives_, site).read();
       } catch (const Refusal& refusal) {
         reading.program = refusal;
       }
@@ -116,6 +119,7 @@ class RegionReader {
   clang::ASTContext* context_;
   const clang::SourceManager* sources_;
   const TextLog* texts_;
+  Directives directives_;
   std::vector<Candidate> candidates_;
 };
 
@@ -127,7 +131,7 @@ void read_regions(clang::ASTContext& context, const TextLog& texts, const Pragma
   if (marks.empty() && pragmas.data.empty() && !finds_loops) return;
   const clang::SourceManager& sources = context.getSourceManager();
   const std::vector<const clang::FunctionDecl*> functions = find_functions(context, marks);
-  RegionReader reader(context, texts);
+  RegionReader reader(context, texts, pragmas);
   std::vector<Region>& regions = file.regions;
   std::map<const clang::FunctionDecl*, std::variant<Refusal, Routine>> routines;
   for (const Marks& pair : marks) {

@@ -1,6 +1,7 @@
 #include "frontend/uses.h"
 
 #include <clang/AST/ASTLambda.h>
+#include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 
 namespace toroid::frontend {
@@ -26,6 +27,19 @@ Role role_of_child(const clang::Stmt& parent, const clang::Stmt* child, Role rol
   return Role::Escape;
 }
 
+/// A constructor may leave its `this` somewhere, even that of a member or an element.
+bool escapes_unnamed(const clang::VarDecl& variable) {
+  const clang::CXXRecordDecl* record =
+      variable.getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  return variable.hasAttr<clang::CleanupAttr>() ||
+         (record != nullptr && record->hasDefinition() && !record->isPOD());
+}
+
+void declare(const clang::VarDecl& variable, UseMap& map) {
+  if (Uses& uses = map[&variable]; escapes_unnamed(variable))
+    uses.escapes = uses.escapes_unnamed = true;
+}
+
 void scan(const clang::Stmt* stmt, Role role, UseMap& map) {
   if (stmt == nullptr) return;
   if (const auto* reference = llvm::dyn_cast<clang::DeclRefExpr>(stmt)) {
@@ -37,17 +51,47 @@ void scan(const clang::Stmt* stmt, Role role, UseMap& map) {
     if (role != Role::Overwrite) uses.reads.push_back(reference->getLocation());
   }
   if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(stmt))
-    for (const clang::Decl* decl : declarations->decls())
-      if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(decl)) map.try_emplace(variable);
+    for (const clang::Decl* decl : declarations->decls()) {
+      if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(decl)) declare(*variable, map);
+      for (const clang::Expr* size : sizes_in(*decl)) scan(size, Role::Read, map);
+    }
+  const auto* size_of = llvm::dyn_cast<clang::UnaryExprOrTypeTraitExpr>(stmt);
+  if (size_of != nullptr ||
+      llvm::isa<clang::ExplicitCastExpr, clang::CompoundLiteralExpr, clang::VAArgExpr>(stmt))
+    for (const clang::Expr* size :
+         sizes_in(size_of != nullptr ? size_of->getTypeOfArgument()
+                                     : llvm::cast<clang::Expr>(stmt)->getType()))
+      scan(size, Role::Read, map);
   for (const clang::Stmt* child : stmt->children())
     scan(child, role_of_child(*stmt, child, role), map);
 }
 
 }  // namespace
 
+std::vector<const clang::Expr*> sizes_in(clang::QualType type) {
+  std::vector<const clang::Expr*> sizes;
+  // The sizes behind a typedef were computed where it was declared.
+  while (!type.isNull() && type->isVariablyModifiedType() &&
+         type->getAs<clang::TypedefType>() == nullptr) {
+    const clang::ArrayType* array = type->getAsArrayTypeUnsafe();
+    if (const auto* variable = llvm::dyn_cast_or_null<clang::VariableArrayType>(array);
+        variable != nullptr && variable->getSizeExpr() != nullptr)
+      sizes.push_back(variable->getSizeExpr());
+    type = array != nullptr ? array->getElementType() : type->getPointeeType();
+  }
+  return sizes;
+}
+
+std::vector<const clang::Expr*> sizes_in(const clang::Decl& decl) {
+  if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(&decl))
+    return sizes_in(variable->getType());
+  const auto* alias = llvm::dyn_cast<clang::TypedefNameDecl>(&decl);
+  return sizes_in(alias != nullptr ? alias->getUnderlyingType() : clang::QualType());
+}
+
 UseMap find_uses(const clang::FunctionDecl& function) {
   UseMap map;
-  for (const clang::ParmVarDecl* parameter : function.parameters()) map.try_emplace(parameter);
+  for (const clang::ParmVarDecl* parameter : function.parameters()) declare(*parameter, map);
   if (const auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&function))
     for (const clang::CXXCtorInitializer* initializer : constructor->inits())
       scan(initializer->getInit(), Role::Escape, map);

@@ -10,6 +10,8 @@ namespace toroid::frontend {
 struct Uses {
   bool may_change = false;  ///< After its initialisation.
   bool escapes = false;     ///< A pointer or a reference to it may exist.
+  /// Code may reach it without a mention: a constructor, a destructor or a cleanup function has it.
+  bool escapes_unnamed = false;
   std::vector<clang::SourceLocation> mentions;
   /// The mentions that do more than overwrite it.
   std::vector<clang::SourceLocation> reads;
@@ -19,6 +21,11 @@ using UseMap = llvm::DenseMap<const clang::ValueDecl*, Uses>;
 
 /// The uses of every variable that `function` declares or mentions, lambdas included.
 UseMap find_uses(const clang::FunctionDecl& function);
+
+/// The sizes of variable-length arrays in a type, or in that of a variable or a typedef. The syntax
+/// tree shows only some of them as children.
+std::vector<const clang::Expr*> sizes_in(clang::QualType type);
+std::vector<const clang::Expr*> sizes_in(const clang::Decl& decl);
 
 /// Remembers what `find_uses` gives.
 class UseCache {

@@ -72,6 +72,12 @@ class Builder {
   int next_position() { return position_ += kPositionsPerStatement; }
 
   bool add_branch(const Node& branch, const Scope& scope) {
+    if (const std::optional<Check> check = as_check(scop_->variables, branch)) {
+      assume_passes(*check, scope, reader_);
+      reader_.commit(scope.domain, branch.location);
+      add_block(check->rest, scope);
+      return true;
+    }
     const Outcomes test = reader_.outcomes(branch.condition, scope);
     if (!test.is_exact) {
       reader_.discard();

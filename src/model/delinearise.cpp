@@ -183,11 +183,15 @@ class Splitter {
 void split_dimension(Program& program, std::int64_t id, int position, Splitter& splitter) {
   Variable& variable = program.variables[id];
   const std::vector<Dimension> parts = splitter.dimensions(variable.dimensions[position]);
+  // Fields of an array of structs stay apart. Arrays in one struct lose the extents that kept them
+  // so.
+  const Expr& stride = *variable.dimensions[position].stride;
+  const int bytes = size_in_bytes(variable.type);
+  if (position + 1 < variable.rank() || stride.id <= bytes || stride.id < variable.offset + bytes)
+    variable.family = 0;
   const auto gap = variable.dimensions.erase(variable.dimensions.begin() + position);
   variable.dimensions.insert(gap, parts.begin(), parts.end());
   variable.has_narrow_index |= splitter.may_wrap();
-  // Its fields are no longer known to be apart from those of its siblings.
-  variable.family = 0;
   map_expressions(program.body, [&](const ExprPtr& root) {
     return rewrite(root, [&](const ExprPtr& node) {
       if (node->op != Op::Load || node->id != id) return node;

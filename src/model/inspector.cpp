@@ -1,5 +1,6 @@
 #include "model/inspector.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 
 #include "model/spans.h"
@@ -93,9 +94,29 @@ class Inspection::Slicer {
     }
   }
 
-  Block slice(const Block& block, int depth) {
+  /// The guard comes later, so a check of counters and sizes must still keep `rest` from reading.
+  void add_check(Block& kept, const Node& node, const Check& check, llvm::ArrayRef<Node> rest,
+                 int depth) {
+    add_observations(kept, node.condition, node.location);
+    Block passed = slice(check.rest, depth);
+    llvm::append_range(passed, slice(rest, depth));
+    if (any_node(check.passes, [](const Expr& part) {
+          return part.op == Op::Load && llvm::any_of(part.operands, [](const ExprPtr& subscript) {
+                   return subscript->op != Op::Integer;
+                 });
+        }))
+      llvm::append_range(kept, passed);
+    else
+      add_branch(kept, node.location, check.passes, passed);
+  }
+
+  Block slice(llvm::ArrayRef<Node> block, int depth) {
     Block kept;
     for (const Node& node : block) {
+      if (const std::optional<Check> check = as_check(program_->variables, node)) {
+        add_check(kept, node, *check, {&node + 1, block.end()}, depth);
+        break;
+      }
       for (const ExprPtr& expr : {node.value, node.target})
         if (expr) add_observations(kept, expr, node.location);
       if (node.kind == Node::Kind::For) {

@@ -1,5 +1,7 @@
 #include "model/lower.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
 #include "model/logical_updates.h"
@@ -74,6 +76,14 @@ class Lowering {
   Block block(const Block& nodes, const Reach& reach) {
     Block result;
     for (const Node& original : nodes) {
+      if (const std::optional<Check> check = as_check(scop_->variables, original)) {
+        assume_passes(*check, reach.scope, *reader_);
+        llvm::append_range(result, block(check->rest, reach));
+        continue;
+      }
+      if (original.target)
+        if (const auto& failure = scop_->variables[original.target->id].failure)
+          throw Refusal(*failure);
       Node node = as_selection(original).value_or(original);
       location_ = node.location;
       if (node.target) check_subscripts_of_write(node, reach.scope);
@@ -271,6 +281,12 @@ void lower_body(Statement& statement, const Block& span, const Scope& scope,
                 const std::set<std::int64_t>& locals, const LoweringContext& context) {
   statement.body = Lowering(statement, locals, context).block(span, {scope});
   context.reader->commit(scope.domain, statement.location);
+}
+
+void assume_passes(const Check& check, const Scope& scope, AffineReader& reader) {
+  const Outcomes test = reader.outcomes(check.passes, scope);
+  if (!test.is_exact) throw Refusal(check.refusal);
+  reader.assume_never(scope.domain.intersect(test.may_fail), "the program's own check passes");
 }
 
 Refusal indexed_write(const Location& location, const std::string& array,

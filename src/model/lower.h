@@ -21,6 +21,9 @@ struct LoweringContext {
 void lower_body(Statement& statement, const Block& span, const Scope& scope,
                 const std::set<std::int64_t>& locals, const LoweringContext& context);
 
+/// Assumes that `check` passes in all of `scope`. Throws Refusal if that depends on data.
+void assume_passes(const Check& check, const Scope& scope, AffineReader& reader);
+
 /// Why a write to `array` at a subscript from the array `index` is not distributed.
 Refusal indexed_write(const Location& location, const std::string& array, const std::string& index);
 

@@ -65,6 +65,21 @@ bool has_loop(const Node& node) {
          std::ranges::any_of(node.otherwise, has_loop);
 }
 
+bool fails(const std::vector<Variable>& variables, const Block& block) {
+  return !block.empty() && block.back().kind == Node::Kind::Assign &&
+         variables[block.back().target->id].failure;
+}
+
+std::optional<Check> as_check(const std::vector<Variable>& variables, const Node& node) {
+  if (node.kind != Node::Kind::If) return {};
+  const bool is_negated = fails(variables, node.body);
+  if (!is_negated && !fails(variables, node.otherwise)) return {};
+  const std::optional<Refusal>& refusal =
+      variables[(is_negated ? node.body : node.otherwise).back().target->id].failure;
+  return Check{is_negated ? make(Op::Not, Type::Bool, {node.condition}) : node.condition,
+               is_negated ? node.otherwise : node.body, refusal.value_or(Refusal{})};
+}
+
 bool loads_any(const ExprPtr& expr, const std::set<std::int64_t>& ids) {
   return any_node(expr,
                   [&](const Expr& node) { return node.op == Op::Load && ids.contains(node.id); });

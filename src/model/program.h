@@ -44,6 +44,9 @@ struct Variable {
   int private_depth = 0;
   /// Set for a piece of another variable that travels round the grid in a buffer of its own.
   std::optional<int> view_of;
+  /// If set, an assignment to it stands for code that ends the program or throws. This says why the
+  /// region stays sequential, unless a guard can rule that code out.
+  std::optional<Refusal> failure;
 
   [[nodiscard]] bool is_temporary() const { return address.empty(); }
   [[nodiscard]] int rank() const { return static_cast<int>(dimensions.size()); }
@@ -107,6 +110,18 @@ std::set<std::int64_t> counters_of(const Block& block);
 
 /// Whether `node` is a loop or has one inside.
 bool has_loop(const Node& node);
+
+/// Whether `block` ends in a failure.
+bool fails(const std::vector<Variable>& variables, const Block& block);
+
+/// An `if` with a failure on one side, such as an `assert`.
+struct Check {
+  /// The condition under which it does not fail, and what runs then.
+  ExprPtr passes;
+  Block rest;
+  Refusal refusal;
+};
+std::optional<Check> as_check(const std::vector<Variable>& variables, const Node& node);
 
 bool loads_any(const ExprPtr& expr, const std::set<std::int64_t>& ids);
 

@@ -24,12 +24,13 @@ bool lies_beside_rows(const Variable& length, const Variable& rows) {
              });
 }
 
-/// For each variable that measures the rows that some loop runs along, the name of those rows.
+/// For each variable that measures the rows that a loop runs along or a check tests, the name of
+/// those rows.
 std::map<std::int64_t, std::string> find_measures(const Program& program) {
   const std::set<std::int64_t> changing = assigned_in(program.body);
   std::map<std::int64_t, std::string> measures;
   for_each_statement(program.body, [&](const Node& loop) {
-    if (loop.kind != Node::Kind::For) return;
+    if (loop.kind != Node::Kind::For && !as_check(program.variables, loop)) return;
     std::set<std::int64_t> used = assigned_in(loop.body);
     used.merge(loaded_in(loop.body));
     const auto consider = [&](const Expr& node) {
@@ -46,8 +47,7 @@ std::map<std::int64_t, std::string> find_measures(const Program& program) {
       else if (length.is_pointer)
         measures.try_emplace(measure->id, length.name);
     };
-    for_each_node(loop.value, consider);
-    for_each_node(loop.condition, consider);
+    for_each_input(loop, [&](const ExprPtr& input) { for_each_node(input, consider); });
   });
   return measures;
 }

@@ -1,0 +1,67 @@
+// Regions among the program's own pragmas and preprocessor conditions.
+
+#include <catch2/catch.hpp>
+
+#include "support/harness.h"
+
+namespace toroid::testing {
+
+TEST_CASE("regions keep the meaning of the directives and the types around them") {
+  Subject subject("directives.c", R"(
+    #include <stdio.h>
+    double a[40], c[40], total;
+    static void add(double x) {
+    #pragma omp atomic
+      total += x;
+    }
+    int main(int argc, char** argv) {
+      int n = 39 + argc, threads = 1, columns = 1, rows = 1, count = 0;
+      for (int i = 0; i < n; i++) a[i] = i;
+    #pragma scop
+    #pragma omp parallel for lastprivate(threads, columns, rows)
+      for (int i = 0; i < n; i++) c[i] = a[i], add(1), threads = i % 4, columns = i % 5, rows = i % 6;
+    #pragma endscop
+    #pragma scop
+    #ifdef __clang__
+    #pragma clang loop vectorize(enable)
+    #else
+    #pragma GCC ivdep
+    #endif
+      for (int i = 0; i < n; i++) c[i] *= 2;
+    #pragma endscop
+    #pragma omp parallel \
+        num_threads(threads) reduction(+ : count)
+      {
+        count++;
+    #pragma scop
+    #pragma omp for
+        for (int i = 0; i < n; i++) c[i] += a[i];
+    #pragma endscop
+    #pragma scop
+        for (int i = 0; i < n; i++) add(a[i]);
+    #pragma endscop
+      }
+    #pragma omp parallel for
+    #pragma scop
+      for (int i = 0; i < n; i++) c[i] += 1;
+    #pragma endscop
+    #pragma scop
+      for (int i = 0; i < n; i++) {
+    #if __GNUC__ >= 5
+        c[i] *= 3;
+    #endif
+      }
+    #pragma endscop
+      double (*matrix)[columns] = (void*)c;
+      printf("%d %g %g %g\n", count, total, matrix[2][1], ((double (*)[rows])c)[2][1]);
+    })",
+                  {{"-fopenmp"}});
+  require_distributed(subject.check(2), 2);
+  for (const std::string reason :
+       {"'#pragma omp for' concerns threads that start outside the region",
+        "in the call to 'add', '#pragma omp atomic' concerns threads",
+        "the pragma before the region needs", "an '#if' picks its code by the compiler"})
+    CHECK_THAT(subject.messages(), Catch::Contains(reason));
+}
+
+}  // namespace toroid::testing
