@@ -3,7 +3,7 @@
 include(CMakePackageConfigHelpers)
 
 set(package_folder lib/cmake/Toroid)
-install(TARGETS toroid_runtime toroid_library EXPORT Toroid LIBRARY DESTINATION lib)
+install(TARGETS toroid_early toroid_runtime toroid_library EXPORT Toroid LIBRARY DESTINATION lib)
 install(TARGETS toroid-calibrate RUNTIME DESTINATION bin)
 install(DIRECTORY include/toroid DESTINATION include)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/toroid DESTINATION lib)
@@ -34,9 +34,9 @@ if(TOROID_BUILD_TRANSLATOR)
   endforeach()
 endif()
 
-# None of these links a library of the build tree. Otherwise CMake would leave room for another path
+# These need no path into the build tree. Otherwise CMake would leave room for another path
 # with an empty entry, which makes the loader search the current folder.
-foreach(target toroid_runtime toroid-calibrate toroid toroid_cc toroid_cxx toroid_plugin)
+foreach(target toroid_early toroid_runtime toroid-calibrate toroid toroid_cc toroid_cxx toroid_plugin)
   if(TARGET ${target})
     set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
   endif()

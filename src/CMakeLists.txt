@@ -9,17 +9,27 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${interface_heade
 file(STRINGS ${interface_header} interface REGEX "^#define TOROID_INTERFACE ")
 string(REGEX MATCH "[0-9]+" interface "${interface}")
 
+# Only the runtime links it; early/early.cpp says why it is a library of its own.
+add_library(toroid_early SHARED early/early.cpp runtime/loader.cpp)
+target_include_directories(toroid_early PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(toroid_early PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(toroid_early PRIVATE LINKER:-z,initfirst)
+set_target_properties(toroid_early PROPERTIES
+  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON SOVERSION ${interface} EXPORT_NAME early)
+
 # Shared, so that a process has one runtime and it starts before any constructor of the program.
 file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.cpp)
 add_library(toroid_runtime SHARED ${runtime_sources})
 target_include_directories(toroid_runtime PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
-target_link_libraries(toroid_runtime PRIVATE toroid_plan MPI::MPI_CXX OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+target_link_libraries(toroid_runtime PRIVATE -Wl,--push-state,--no-as-needed toroid_early -Wl,--pop-state
+  toroid_plan MPI::MPI_CXX OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 target_link_options(toroid_runtime PRIVATE LINKER:-z,nodelete)
 # Even a program without regions must load it, so as to run only once under mpirun.
 target_link_options(toroid_runtime INTERFACE LINKER:--no-as-needed)
 set_target_properties(toroid_runtime PROPERTIES
-  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON SOVERSION ${interface} EXPORT_NAME runtime)
+  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON SOVERSION ${interface} EXPORT_NAME runtime
+  INSTALL_RPATH $ORIGIN)
 add_library(Toroid::runtime ALIAS toroid_runtime)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   foreach(feature avx avx512f)

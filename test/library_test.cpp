@@ -14,7 +14,7 @@ double redistributed_bytes(const RegionStats& region) {
 }
 
 /// The patterns of a[i][k], b[k][j] and c[i][j] under each of the mappings, a line each.
-std::string layout_triples() {
+Words layout_triples() {
   const std::vector<plan::Turn> turns =
       product_turns({{1}, {0}, {2, true}}, true, true).at("cannon");
   std::set<std::string> lines;
@@ -27,21 +27,26 @@ std::string layout_triples() {
         line += std::to_string(row[0]) + " " + std::to_string(row[1]) + " ";
     lines.insert(line + "\n");
   }
-  return std::accumulate(lines.begin(), lines.end(), std::string());
+  return {lines.begin(), lines.end()};
 }
 
-void check_triples(Client& client) {
-  CHECK(client.run(9, {"triples"}, {}, layout_triples()) == "96 triples\ndone\n");
+/// Each of the nine ranks searches for a plan in each call, so a run takes only a few triples.
+constexpr int kTriplesInRun = 16;
+
+void check_triples(Client& client, Words::const_iterator first) {
+  CHECK(client.run(9, {"triples"}, {},
+                   std::accumulate(first, first + kTriplesInRun, std::string())) ==
+        "16 triples\ndone\n");
   const std::vector<RegionStats> regions = client.stats();
   REQUIRE(regions.size() == 4);
   // Doubles that keep their order go by broadcasts, from where the pieces lie.
   for (const RegionStats& region : regions) {
-    CHECK(region.calls == 96);
+    CHECK(region.calls == kTriplesInRun);
     CHECK(redistributed_bytes(region) == 0);
   }
   // With the ranks relabelled, the result can always stay while each operand shifts twice.
   CHECK(regions[2].strategy == "cannon");
-  CHECK(regions[2].total("bytes_sent") == 96 * 4 * 31 * 31 * 4);
+  CHECK(regions[2].total("bytes_sent") == kTriplesInRun * 4 * 31 * 31 * 4);
 }
 
 void check_stencil(Client& client) {
@@ -71,7 +76,10 @@ std::string library_errors(const std::string& name, const std::string& text) {
 
 TEST_CASE("library routines run on the arrays wherever they lie") {
   Client client(source_path("test/library/routines.c"), source_path("test/library/driver.cpp"));
-  check_triples(client);
+  const Words triples = layout_triples();
+  REQUIRE(triples.size() == 96);
+  for (auto first = triples.begin(); first != triples.end(); first += kTriplesInRun)
+    check_triples(client, first);
   check_stencil(client);
 
   // L X R: two of the matrices are skewed on entry, which moves six of their nine blocks.

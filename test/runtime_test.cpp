@@ -74,6 +74,21 @@ TEST_CASE("regions work from several threads, after fork and in exit handlers") 
   subject.check(0, {}, {"OMP_NUM_THREADS=2"});
 }
 
+TEST_CASE("regions work recursively, inside an OpenMP team, and after the main thread has ended") {
+  for (const Words& flags : {Words{"-pthread"}, Words{"-fopenmp"}}) {
+    Subject subject(program("callers.c"), {.flags = flags});
+    CHECK(subject.check(3, {}, {"OMP_NUM_THREADS=2"}).at(0).distributed_calls >= 15 + 3);
+    // OpenMP may give a team fewer threads than it asks for.
+    subject.check(0, {}, {"OMP_NUM_THREADS=4", "OMP_THREAD_LIMIT=2", "TOROID_DISTRIBUTE=auto"});
+  }
+}
+
+TEST_CASE("the ranks find a region in an executable that is not position-independent") {
+  require_distributed(
+      Subject(source_path("samples/partitions/fusion.c"), {.flags = {"-fno-pie", "-no-pie"}})
+          .check(3));
+}
+
 TEST_CASE("ranks share a host's cores, and sleep while they wait") {
   const Subject subject(program("threads_and_sleep.c"));
   const Outcome outcome = subject.launch(2, {}, {"OMPI_MCA_hwloc_base_binding_policy=none"});

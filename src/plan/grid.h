@@ -11,7 +11,10 @@ constexpr int kGridDimensions = 3;
 using Position = std::array<long, kGridDimensions>;
 
 /// The remainder that is never negative.
-inline long modulo(long value, long modulus) { return (value % modulus + modulus) % modulus; }
+inline long modulo(long value, long modulus) {
+  const long rest = value % modulus;
+  return rest < 0 ? rest + modulus : rest;
+}
 
 /// A periodic grid of ranks, numbered along rows and then layer by layer.
 struct Grid {

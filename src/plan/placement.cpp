@@ -20,12 +20,12 @@ int last_axis(const Placement::Rule& rule) {
   return axis;
 }
 
-/// The values within one period that `axis` may have at `at`, given the earlier axes of `cell`. A
-/// rule that can be solved for it saves trying them all.
-std::vector<long> values_to_try(const Placement& placement, const Position& at, const Cell& cell,
-                                int axis) {
+/// Visits the values within one period that `axis` may have at `at`, given the earlier axes of
+/// `cell`. A rule that can be solved for it saves trying them all.
+template <typename Visit>
+void try_values(const Placement& placement, const Position& at, const Cell& cell, int axis,
+                const Visit& visit) {
   const long period = placement.period(axis);
-  std::vector<long> values;
   for (int dimension = 0; dimension < kGridDimensions; ++dimension) {
     const Placement::Rule& rule = placement.rules[dimension];
     if (last_axis(rule) != axis || std::abs(rule.pattern[axis]) != 1 ||
@@ -34,13 +34,10 @@ std::vector<long> values_to_try(const Placement& placement, const Position& at, 
     const long rest =
         std::inner_product(cell.begin(), cell.begin() + axis, rule.pattern.begin(), rule.offset);
     for (long part = 0; part < rule.held; ++part)
-      values.push_back(
-          modulo(rule.pattern[axis] * (at[dimension] * rule.held + part - rest), period));
-    return values;
+      visit(modulo(rule.pattern[axis] * (at[dimension] * rule.held + part - rest), period));
+    return;
   }
-  values.resize(period);
-  std::iota(values.begin(), values.end(), 0);
-  return values;
+  for (long value = 0; value < period; ++value) visit(value);
 }
 
 void add_first_cells(const Placement& placement, const Position& at, Cell cell, int axis,
@@ -55,10 +52,10 @@ void add_first_cells(const Placement& placement, const Position& at, Cell cell, 
     cells.push_back(cell);
     return;
   }
-  for (const long value : values_to_try(placement, at, cell, axis)) {
+  try_values(placement, at, cell, axis, [&](long value) {
     cell[axis] = value;
     add_first_cells(placement, at, cell, axis + 1, cells);
-  }
+  });
 }
 
 }  // namespace
@@ -183,8 +180,12 @@ bool Placement::is_first_copy(int rank) const {
 long Placement::period(std::size_t axis) const {
   long cells = 1;
   for (int dimension = 0; dimension < kGridDimensions; ++dimension) {
-    const long modulus = span(dimension) * rules[dimension].held;
-    cells = std::lcm(cells, modulus / std::gcd(modulus, rules[dimension].pattern[axis]));
+    // The search for a plan asks this so often that the divisions matter.
+    const long factor = std::abs(rules[dimension].pattern[axis]);
+    if (factor == 0) continue;
+    long own = span(dimension) * rules[dimension].held;
+    if (factor > 1) own /= std::gcd(own, factor);
+    if (own != cells) cells = cells == 1 ? own : std::lcm(cells, own);
   }
   return cells;
 }

@@ -3,6 +3,8 @@
 #include <array>
 #include <string_view>
 
+#include "runtime/waiting.h"
+
 namespace toroid::runtime {
 namespace {
 
@@ -21,8 +23,10 @@ Verdict vote(const Network& network, std::size_t hash, bool has_problem) {
   // The least of the complements is the complement of the greatest.
   std::array<unsigned long, 3> least{
       hash, ~hash, static_cast<unsigned long>(has_problem ? network.rank() : network.size())};
-  MPI_Allreduce(MPI_IN_PLACE, least.data(), least.size(), MPI_UNSIGNED_LONG, MPI_MIN,
-                network.all());
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Iallreduce(MPI_IN_PLACE, least.data(), least.size(), MPI_UNSIGNED_LONG, MPI_MIN,
+                 network.all(), &request);
+  wait_for(request);
   return {least[0] == ~least[1], static_cast<int>(least[2])};
 }
 

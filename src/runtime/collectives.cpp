@@ -22,12 +22,6 @@ void await(Counters& counters, const std::function<bool()>& is_done) {
   counters.wait_nanoseconds += now_nanoseconds() - start;
 }
 
-bool has_ended(MPI_Request& request) {
-  int is_done = 0;
-  MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
-  return is_done != 0;
-}
-
 /// MPI gives an operation no argument of ours. It runs on the thread that calls MPI_Reduce.
 thread_local toroid_total* current_total = nullptr;  // NOLINT(*-avoid-non-const-global-variables)
 

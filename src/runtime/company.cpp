@@ -12,12 +12,7 @@ constexpr std::size_t kRememberedDecisions = 64;
 }  // namespace
 
 void check_communicator(MPI_Comm communicator) {
-  int has_started = 0;
-  int has_ended = 0;
-  MPI_Initialized(&has_started);
-  MPI_Finalized(&has_ended);
-  if (has_started == 0 || has_ended != 0)
-    throw std::invalid_argument("MPI is not running; call MPI_Init first");
+  if (!is_mpi_running()) throw std::invalid_argument("MPI is not running; call MPI_Init first");
   if (communicator == MPI_COMM_NULL)
     throw std::invalid_argument("the communicator is MPI_COMM_NULL");
   int joins_two_groups = 0;

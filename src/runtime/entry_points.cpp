@@ -38,7 +38,7 @@ Counters run_alone(const toroid_region* region, const Decision& decision,
   const Call call{.region = region,
                   .plan_index = decision.plan,
                   .folding = &decision.folding,
-                  .threads = job.is_forked() ? 1 : job.machine().threads_alone,
+                  .threads = is_forked() ? 1 : job.machine().threads_alone,
                   .is_timed = !job.settings().stats_path.empty()};
   RootHome home;
   toroid_rank rank(call, home, sizes, storage);
@@ -56,7 +56,7 @@ std::optional<std::vector<Counters>> try_together(toroid_region* region, const D
   const RegionState& state = RegionState::of(region);
   if (decision.folding.grid().size() == 1)
     return std::vector{run_alone(region, decision, preparation.sizes, storage)};
-  if (job.is_forked() || !state.address()) return {};
+  if (is_forked() || !state.address()) return {};
   const std::unique_lock lock(job.ranks_mutex(), std::try_to_lock);
   if (!lock || job.world() == MPI_COMM_NULL) return {};
   for (std::size_t at = 0; at < preparation.is_doubtful.size(); ++at) {
@@ -113,20 +113,9 @@ bool run_region(toroid_region* region, const long* sizes, const toroid_argument*
   return true;
 }
 
-/// The program depends on this library, so this runs before any of its constructors. The other
-/// ranks never get further.
-__attribute__((constructor)) void start_job() {
-  const Undisturbed scope;
-  if (Job::get().rank() == 0) return;
-  or_fail(serve);
-  Job::get().stop();
-  _exit(EXIT_SUCCESS);
-}
-
-/// For the same reason, this runs after the program's destructors and exit handlers.
-__attribute__((destructor)) void end_job() {
+void end_job() {
   Job& job = Job::get();
-  if (job.is_forked()) return;
+  if (is_forked()) return;
   if (const std::string& path = job.settings().stats_path;
       !path.empty() && !(std::ofstream(path) << to_json(RegionState::all_stats()) << std::flush))
     std::fprintf(stderr, "toroid: error: cannot write TOROID_STATS='%s': %s\n", path.c_str(),
@@ -134,9 +123,28 @@ __attribute__((destructor)) void end_job() {
   // If another thread is still inside a region, the launcher ends the other ranks.
   const std::unique_lock lock(job.ranks_mutex(), std::try_to_lock);
   if (!lock || job.world() == MPI_COMM_NULL) return;
-  std::fflush(nullptr);
   dismiss();
   job.stop();
+}
+
+/// The loader runs this after the program's destructors and exit handlers.
+__attribute__((destructor)) void end_last() {
+  if (!is_forked() && Job::get().world() != MPI_COMM_NULL) std::fflush(nullptr);
+  end_job();
+}
+
+/// The program depends on this library, so this runs before any of its constructors. The other
+/// ranks never get further, and come here from src/early.
+__attribute__((constructor)) void start_job() {
+  const Undisturbed scope;
+  if (Job::get().rank() == 0) {
+    std::at_quick_exit(end_job);
+    return;
+  }
+  or_fail(serve);
+  Job::get().stop();
+  std::fflush(nullptr);
+  _exit(EXIT_SUCCESS);
 }
 
 }  // namespace

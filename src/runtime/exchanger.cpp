@@ -50,12 +50,11 @@ void Exchanger::Standing::start(Counters& counters) {
 }
 
 bool Exchanger::Standing::test() {
-  int is_done = 0;
-  MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &is_done, MPI_STATUSES_IGNORE);
+  if (!have_ended(requests_)) return false;
   auto envelope = envelopes_.begin();
-  for (std::size_t at = 0; is_done != 0 && at < requests_.size(); ++at, ++envelope)
+  for (std::size_t at = 0; at < requests_.size(); ++at, ++envelope)
     if (!exchange_.messages[at].is_send) envelope->unpack();
-  return is_done != 0;
+  return true;
 }
 
 void Exchanger::start(int phase) {

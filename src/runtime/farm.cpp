@@ -33,8 +33,11 @@ void make_room(Workspace& workspace, const Task& task) {
   }
 }
 
+/// MPI may hold a send until its receive is posted, and the peer may first need array data.
 void send_number(Workspace& workspace, int peer, long number) {
-  MPI_Send(&number, 1, MPI_LONG, peer, kTag, workspace.call->network->all());
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Isend(&number, 1, MPI_LONG, peer, kTag, workspace.call->network->all(), &request);
+  workspace.courier.wait([&] { return has_ended(request); });
 }
 
 /// Returns the sender and the number. Array data keeps moving meanwhile.
@@ -43,11 +46,7 @@ std::pair<int, long> receive_number(Workspace& workspace, int peer) {
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Irecv(&number, 1, MPI_LONG, peer, kTag, workspace.call->network->all(), &request);
   MPI_Status status{};
-  workspace.courier.wait([&] {
-    int is_done = 0;
-    MPI_Test(&request, &is_done, &status);
-    return is_done != 0;
-  });
+  workspace.courier.wait([&] { return has_ended(request, &status); });
   return {status.MPI_SOURCE, number};
 }
 

@@ -1,10 +1,9 @@
 #include "runtime/job.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <omp.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,42 +12,21 @@
 #include <filesystem>
 
 #include "cost/machine_file.h"
+#include "runtime/byte_set.h"
+#include "runtime/last_thread.h"
+#include "runtime/loader.h"
 
 namespace toroid::runtime {
 namespace {
 
-/// Set by a rank, so that a program which it starts does not take itself for one too.
-constexpr const char* kInsideJob = "TOROID_INSIDE_JOB";
-
-/// Open MPI's launcher, and those that speak PMIx or PMI, as Slurm's and MPICH's do.
-bool has_launcher() {
-  return std::getenv(kInsideJob) == nullptr &&
-         std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"},
-                             [](const char* name) { return std::getenv(name) != nullptr; });
+/// LLVM's OpenMP library leaves this file behind in a process that ends without its destructor, as
+/// a parked or a killed rank does. It serves only to notice a second copy of that library.
+void remove_openmp_registration() {
+  shm_unlink(("/__KMP_REGISTERED_LIB_" + std::to_string(getpid()) + "_" + std::to_string(getuid()))
+                 .c_str());
 }
 
-/// Whether the executable imports MPI_Init or MPI_Init_thread.
-bool program_starts_mpi() {
-  const link_map* program = _r_debug.r_map;
-  const char* names = nullptr;
-  std::size_t bytes = 0;
-  for (const ElfW(Dyn)* entry = program->l_ld; entry->d_tag != DT_NULL; ++entry) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader has made it an address
-    if (entry->d_tag == DT_STRTAB) names = reinterpret_cast<const char*>(entry->d_un.d_ptr);
-    if (entry->d_tag == DT_STRSZ) bytes = entry->d_un.d_val;
-  }
-
-  return std::ranges::any_of(std::array{"MPI_Init", "MPI_Init_thread"}, [&](const char* name) {
-    // A profiler that is linked in defines it instead.
-    Dl_info symbol{};
-    link_map* owner = nullptr;
-    return std::string_view(names, bytes).find(std::string(name) + '\0') !=
-               std::string_view::npos &&
-           dladdr1(dlsym(RTLD_DEFAULT, name), &symbol, reinterpret_cast<void**>(&owner),
-                   RTLD_DL_LINKMAP) != 0 &&
-           owner != program;
-  });
-}
+bool is_child_of_fork = false;  // NOLINT(*-avoid-non-const-global-variables)
 
 std::size_t module_key(const char* path) {
   return std::hash<std::string>{}(std::filesystem::path(path).filename());
@@ -88,12 +66,20 @@ cost::Machine shared_machine(cost::Machine machine, const Network& network) {
   return machine;
 }
 
+bool is_mpi_running() {
+  int has_started = 0;
+  int has_ended = 0;
+  MPI_Initialized(&has_started);
+  MPI_Finalized(&has_ended);
+  return has_started != 0 && has_ended == 0;
+}
+
+bool is_forked() { return is_child_of_fork; }
+
 void fail(const std::string& message) {
   std::fprintf(stderr, "toroid: error: %s\n", message.c_str());
   std::fflush(nullptr);
-  int has_started = 0;
-  MPI_Initialized(&has_started);
-  if (has_started != 0) MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+  if (!is_forked() && is_mpi_running()) MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
   _exit(EXIT_FAILURE);
 }
 
@@ -105,14 +91,15 @@ Job& Job::get() {
 
 Job::Job() {
   for (const link_map* module = _r_debug.r_map; module != nullptr; module = module->l_next)
-    modules_[module_key(module->l_name)] =
-        reinterpret_cast<char*>(module->l_addr);  // NOLINT(performance-no-int-to-ptr)
+    modules_[module_key(module->l_name)] = module->l_addr;
   machine_.threads = machine_.threads_alone = omp_get_max_threads();
+  remove_openmp_registration();
   // Library routines read the settings for each communicator.
   const bool is_library = toroid_library_mode != nullptr;
-  has_own_mpi_ = is_library || program_starts_mpi();
-  if (!has_own_mpi_ && has_launcher()) start_mpi();
-  pthread_atfork(nullptr, nullptr, [] { get().is_forked_ = true; });
+  has_own_mpi_ = is_mpi_running() || program_starts_mpi();
+  if (!has_own_mpi_ && launched_rank()) start_mpi();
+  pthread_atfork(nullptr, nullptr, [] { is_child_of_fork = true; });
+  if (!has_own_mpi_) end_with_last_thread();
   try {
     if (rank_ == 0 && !is_library) settings_ = read_settings(machine_.ranks);
     machine_ = cost::read_machine_file(settings_.machine_path, machine_);
@@ -144,12 +131,10 @@ void Job::start_mpi() {
 }
 
 std::optional<RegionAddress> Job::address_of(const toroid_region* region) const {
-  Dl_info symbol{};
-  link_map* module = nullptr;
-  if (dladdr1(region, &symbol, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) == 0) return {};
+  const link_map* module = module_at(region);
+  if (module == nullptr) return {};
   const auto known = modules_.find(module_key(module->l_name));
-  if (known == modules_.end() || reinterpret_cast<std::uintptr_t>(known->second) != module->l_addr)
-    return {};
+  if (known == modules_.end() || known->second != module->l_addr) return {};
   return RegionAddress{known->first, reinterpret_cast<std::uintptr_t>(region) - module->l_addr,
                        region->identifier};
 }
@@ -158,7 +143,8 @@ toroid_region* Job::region_at(const RegionAddress& address) const {
   const auto known = modules_.find(address.module);
   auto* region = known == modules_.end()
                      ? nullptr
-                     : reinterpret_cast<toroid_region*>(known->second + address.offset);
+                     : reinterpret_cast<toroid_region*>(
+                           pointer_to(static_cast<std::intptr_t>(known->second + address.offset)));
   if (region == nullptr || region->identifier != address.identifier)
     fail("the ranks are not all running the same program");
   return region;

@@ -11,6 +11,12 @@
 
 namespace toroid::runtime {
 
+/// Between MPI_Init and MPI_Finalize, whoever calls them.
+bool is_mpi_running();
+
+/// A child of fork has neither the other ranks nor the threads.
+bool is_forked();
+
 /// Says what went wrong and ends all ranks.
 [[noreturn]] void fail(const std::string& message);
 
@@ -43,9 +49,6 @@ class Job {
   /// For a region of whole-program mode, which then has no other ranks.
   void warn_if_mpi_is_taken() const;
 
-  /// A child of fork has neither the other ranks nor the threads.
-  [[nodiscard]] bool is_forked() const { return is_forked_; }
-
   /// Whoever holds it may use the other ranks.
   std::mutex& ranks_mutex() { return ranks_mutex_; }
 
@@ -64,12 +67,12 @@ class Job {
   std::unique_ptr<Network> network_;
   Settings settings_;
   cost::Machine machine_;
-  bool is_forked_ = false;
   bool has_own_mpi_ = false;
   std::mutex ranks_mutex_;
 
-  /// The load address of each module that was there at the start, by a hash of its name.
-  std::map<std::size_t, char*> modules_;
+  /// The load address of each module that was there at the start, by a hash of its name. It is
+  /// 0 for an executable that is not position-independent.
+  std::map<std::size_t, std::uintptr_t> modules_;
 };
 
 }  // namespace toroid::runtime

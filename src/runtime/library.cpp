@@ -75,8 +75,10 @@ Traces run_collectively(Company& company, toroid_region* region, const long* siz
   if (!terms.keeps_stats) return rank.traces();
 
   std::vector<Counters> counters(network.rank() == 0 ? network.size() : 0);
-  MPI_Gather(&rank.counters(), sizeof(Counters), MPI_BYTE, counters.data(), sizeof(Counters),
-             MPI_BYTE, 0, network.all());
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Igather(&rank.counters(), sizeof(Counters), MPI_BYTE, counters.data(), sizeof(Counters),
+              MPI_BYTE, 0, network.all(), &request);
+  wait_for(request);
   if (network.rank() == 0) {
     state.record(&decision, true, counters);
     state.record_time(sizes, start);

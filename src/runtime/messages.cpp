@@ -1,10 +1,7 @@
 #include "runtime/messages.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <set>
-#include <thread>
 
 namespace toroid::runtime {
 namespace {
@@ -14,29 +11,7 @@ constexpr std::size_t kBorderChunk = std::size_t{512} << 10;
 
 constexpr std::size_t kChunksInFlight = 4;
 
-constexpr long kLongestSleep = 250'000;
-
 }  // namespace
-
-void wait_until(long patience_nanoseconds, const std::function<bool(bool&)>& step) {
-  long since = now_nanoseconds();
-  for (bool progressed = false; !step(progressed); progressed = false) {
-    if (progressed) since = now_nanoseconds();
-    const long waited = now_nanoseconds() - since;
-    if (waited < patience_nanoseconds)
-      sched_yield();
-    else
-      std::this_thread::sleep_for(std::chrono::nanoseconds(std::min(waited / 128, kLongestSleep)));
-  }
-}
-
-void wait_for(MPI_Request& request, long patience_nanoseconds) {
-  wait_until(patience_nanoseconds, [&](bool& /*progressed*/) {
-    int is_done = 0;
-    MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
-    return is_done != 0;
-  });
-}
 
 void Courier::send(int peer, Purpose purpose, std::vector<Segment> segments) {
   start({peer, purpose, true, Chunks(std::move(segments))});
@@ -90,10 +65,9 @@ bool Courier::advance() {
       post(transfer);
     if (!transfer.left.empty()) blocked.insert(channel);
 
-    for (int is_done = 0; !transfer.posted.empty(); transfer.posted.pop_front()) {
+    for (; !transfer.posted.empty(); transfer.posted.pop_front()) {
       Posting& chunk = transfer.posted.front();
-      MPI_Test(&chunk.request, &is_done, MPI_STATUS_IGNORE);
-      if (is_done == 0) break;
+      if (!has_ended(chunk.request)) break;
       progressed = true;
       if (!transfer.is_send) chunk.envelope.unpack();
     }

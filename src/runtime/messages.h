@@ -6,6 +6,7 @@
 
 #include "plan/shared_line.h"
 #include "runtime/envelope.h"
+#include "runtime/waiting.h"
 
 namespace toroid::runtime {
 
@@ -14,15 +15,6 @@ namespace toroid::runtime {
 enum class Purpose : std::uint8_t { Entry, Exit, Exchange, Stream, Shift, Lift, Task };
 
 using plan::kInnerChunk;
-
-/// The patience of a rank that is inside a region.
-constexpr long kBusyPatience = 5'000'000;
-
-/// Calls `step` until it returns true, yielding the core and, after `patience`, sleeping in
-/// between. `step` sets its argument when it sees progress, which renews the patience.
-void wait_until(long patience_nanoseconds, const std::function<bool(bool&)>& step);
-
-void wait_for(MPI_Request& request, long patience_nanoseconds);
 
 /// Memory that MPI is sending or filling.
 struct Posting {

@@ -1,5 +1,7 @@
 #include "runtime/network.h"
 
+#include "runtime/job.h"
+
 namespace toroid::runtime {
 
 Network::Network(MPI_Comm original) {
@@ -11,9 +13,7 @@ Network::Network(MPI_Comm original) {
 }
 
 Network::~Network() {
-  int has_ended = 0;
-  MPI_Finalized(&has_ended);
-  if (has_ended != 0) return;
+  if (!is_mpi_running()) return;
   for (auto& [members, communicator] : groups_) MPI_Comm_free(&communicator);
   MPI_Comm_free(&all_);
 }

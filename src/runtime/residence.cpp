@@ -87,7 +87,7 @@ Residence* Residence::current() { return residence; }
 
 void Residence::begin(bool discards_results) {
   const Job& job = Job::get();
-  if (residence == nullptr && job.machine().ranks > 1 && !job.is_forked() &&
+  if (residence == nullptr && job.machine().ranks > 1 && !is_forked() &&
       job.settings().policy != cost::Policy::Never) {
     const Undisturbed scope;
     residence = new Residence;

@@ -38,7 +38,6 @@ struct Report {
   Traces traces;
 };
 
-/// MPI's blocking calls spin, so every wait here is a poll that can sleep.
 void broadcast(void* data, std::size_t bytes, long patience) {
   for (Chunks rest({{static_cast<char*>(data), bytes}}); !rest.empty();) {
     const Segment part = rest.take(kInnerChunk).front();
@@ -162,7 +161,7 @@ std::vector<Counters> run_together(toroid_region* region, const Decision& decisi
 
 std::vector<Counters> run_errand(const Errand& errand) {
   Job& job = Job::get();
-  if (job.is_forked()) fail("a child process needs an array that is on its parent's ranks");
+  if (is_forked()) fail("a child process needs an array that is on its parent's ranks");
   const std::scoped_lock lock(job.ranks_mutex());
   // The process is ending, on another thread.
   if (job.world() == MPI_COMM_NULL)

@@ -7,6 +7,8 @@
 #include <atomic>
 
 #include "runtime/environment.h"
+#include "runtime/last_thread.h"
+#include "runtime/waiting.h"
 
 namespace toroid::runtime {
 namespace {
@@ -57,13 +59,18 @@ void leave_core(int taken, int index) {
     sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
+void join_team(int callers_core) {
+  mark_helper_thread();
+  leave_core(callers_core, omp_get_thread_num());
+}
+
 /// For the same reason a new thread waits behind its creator, which spins until it arrives. OpenMP
 /// libraries stop spinning when they have more threads than cores, so the first team has one to
 /// spare.
 void start_threads(int threads) {
   const int core = sched_getcpu();
 #pragma omp parallel num_threads(threads + 1)
-  if (omp_get_thread_num() > 0) leave_core(core, omp_get_thread_num());
+  if (omp_get_thread_num() > 0) join_team(core);
 }
 
 /// Runs `work` once on each thread, and tells it whether it is on the calling one.
@@ -85,7 +92,7 @@ void on_threads(int threads, const Work& work) {
       if (omp_get_thread_num() == 0)
         sched_yield();
       else
-        leave_core(callers_core, omp_get_thread_num());
+        join_team(callers_core);
       const Traces own = traces_of(environment, [&] { work(omp_get_thread_num() == 0); });
 #pragma omp critical(toroid_traces)
       all.add(own);
@@ -164,8 +171,7 @@ void run_wavefront(const TileJob& job, const Box& slab) {
   on_threads(static_cast<int>(std::min<long>(job.threads, rows.count())), [&](bool is_caller) {
     for (long row = next++; row < rows.count(); row = next++) {
       const auto advance = [&](long column, const Box* tile) {
-        while (row > 0 && finished[row - 1].load(std::memory_order_acquire) <= column)
-          sched_yield();
+        while (row > 0 && finished[row - 1].load(std::memory_order_acquire) <= column) give_way();
         if (tile != nullptr) run_tile(job, *tile);
         finished[row].store(column + 1, std::memory_order_release);
         if (is_caller && job.poll) job.poll();
@@ -217,13 +223,14 @@ void run_tiles(const TileJob& job) {
 
 int toroid_split(toroid_kernel* kernel, const toroid_frame* frame, const toroid_block* block,
                  int axes) {
-  using toroid::runtime::kSmallestSide;
+  // Smaller boxes would not repay their packing.
+  constexpr long kSmallestBox = 16;
   int longest = axes - 1;
   const auto size = [&](int axis) { return block->hi[axis] - block->lo[axis] + 1; };
   for (int axis = axes - 2; axis >= 0; --axis)
     if (size(axis) > size(longest)) longest = axis;
-  if (size(longest) <= kSmallestSide) return 0;
-  const long half = toroid::runtime::ceiling(size(longest) / 2, kSmallestSide) * kSmallestSide;
+  if (size(longest) <= kSmallestBox) return 0;
+  const long half = toroid::runtime::ceiling(size(longest) / 2, kSmallestBox) * kSmallestBox;
   toroid_block part = *block;
   part.hi[longest] = block->lo[longest] + half - 1;
   kernel(frame, &part);

@@ -37,6 +37,9 @@ int main(int argc, char **argv) {
 
   const char *fault = argc > 1 ? argv[1] : "";
   if (!strcmp(fault, "exit")) exit(7);
+  if (!strcmp(fault, "quick_exit")) quick_exit(0);
+  if (!strcmp(fault, "_exit")) _exit(5);
+  if (!strcmp(fault, "none")) return 0;
   if (!strcmp(fault, "abort")) abort();
   if (!strcmp(fault, "memory")) prlimit(other, RLIMIT_AS, &(struct rlimit){1 << 20, 1 << 20}, NULL);
   if (!strcmp(fault, "kill")) signal(SIGALRM, kill_other), ualarm(200000, 0);

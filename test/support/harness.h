@@ -65,6 +65,10 @@ class Subject {
   [[nodiscard]] Outcome launch(int ranks, const Words& arguments = {},
                                const Words& settings = {}) const;
 
+  /// The executables.
+  [[nodiscard]] std::string plain() const { return folder_ / "plain"; }
+  [[nodiscard]] std::string translated() const { return folder_ / "translated"; }
+
   /// Of the last run.
   [[nodiscard]] std::string stats_path() const { return folder_ / "stats.json"; }
 
