@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "plan/placement.h"
 #include "runtime/environment.h"
 #include "runtime/last_thread.h"
 #include "runtime/waiting.h"
@@ -20,8 +21,10 @@ using plan::Range;
 constexpr long kTilesPerThread = 8;
 /// Cuts across rows in memory fall on whole vectors and cache lines.
 constexpr long kContiguousGrain = 32;
-/// A block is split no further than this.
+/// The sides of a wavefront's tiles are multiples of this.
 constexpr long kSmallestSide = 32;
+/// A block is halved no further than this: smaller boxes would not repay their packing.
+constexpr long kSmallestBox = 16;
 
 long ceiling(long total, long part) { return (total + part - 1) / part; }
 
@@ -64,20 +67,26 @@ void join_team(int callers_core) {
   leave_core(callers_core, omp_get_thread_num());
 }
 
-/// For the same reason a new thread waits behind its creator, which spins until it arrives. OpenMP
-/// libraries stop spinning when they have more threads than cores, so the first team has one to
-/// spare.
+/// For the same reason a new thread waits behind its creator, which spins until it arrives. GNU's
+/// OpenMP stops spinning when it has more threads than cores, so its first team has one to spare.
+/// In LLVM's, that thread would go on spinning beside the others.
+#ifdef KMP_VERSION_MAJOR
+constexpr int kSpareThreads = 0;
+#else
+constexpr int kSpareThreads = 1;
+#endif
+
 void start_threads(int threads) {
   const int core = sched_getcpu();
-#pragma omp parallel num_threads(threads + 1)
+#pragma omp parallel num_threads(threads + kSpareThreads)
   if (omp_get_thread_num() > 0) join_team(core);
 }
 
-/// Runs `work` once on each thread, and tells it whether it is on the calling one.
+/// Runs `work` once on each thread, with its number. The caller is thread 0.
 template <typename Work>
 void on_threads(int threads, const Work& work) {
   if (threads == 1) {
-    work(true);
+    work(0);
     return;
   }
   std::fenv_t environment{};
@@ -93,7 +102,7 @@ void on_threads(int threads, const Work& work) {
         sched_yield();
       else
         join_team(callers_core);
-      const Traces own = traces_of(environment, [&] { work(omp_get_thread_num() == 0); });
+      const Traces own = traces_of(environment, [&] { work(omp_get_thread_num()); });
 #pragma omp critical(toroid_traces)
       all.add(own);
     }
@@ -138,17 +147,27 @@ std::array<Cut, TOROID_MAX_AXES> parallel_cuts(const TileJob& job) {
   return cuts;
 }
 
+/// Each thread has its own share of the tiles, which is still in its cache from the last phase.
+/// After that it helps with the other shares.
 void run_parallel(const TileJob& job) {
   const std::array<Cut, TOROID_MAX_AXES> cuts = parallel_cuts(job);
   const long count = cuts[0].count() * cuts[1].count();
-  std::atomic<long> next = 0;
-  on_threads(static_cast<int>(std::min<long>(job.threads, count)), [&](bool is_caller) {
-    for (long index = next++; index < count; index = next++) {
-      Box tile = job.block;
-      tile.sides[0] = cuts[0].tile(index / cuts[1].count());
-      tile.sides[1] = cuts[1].tile(index % cuts[1].count());
-      run_tile(job, tile);
-      if (is_caller && job.poll) job.poll();
+  const auto threads = static_cast<int>(std::min<long>(job.threads, count));
+  struct alignas(64) Share {
+    std::atomic<long> taken = 0;
+  };
+  std::vector<Share> shares(threads);
+  on_threads(threads, [&](int thread) {
+    for (int turn = 0; turn < threads; ++turn) {
+      const int owner = (thread + turn) % threads;
+      const Range share = plan::even_part({0, count - 1}, owner, threads);
+      for (long index = 0; (index = share.lo + shares[owner].taken++) <= share.hi;) {
+        Box tile = job.block;
+        tile.sides[0] = cuts[0].tile(index / cuts[1].count());
+        tile.sides[1] = cuts[1].tile(index % cuts[1].count());
+        run_tile(job, tile);
+        if (thread == 0 && job.poll) job.poll();
+      }
     }
   });
 }
@@ -168,13 +187,13 @@ void run_wavefront(const TileJob& job, const Box& slab) {
   // The number of columns that are finished in a row and in all rows before it.
   std::vector<std::atomic<long>> finished(rows.count());
   std::atomic<long> next = 0;
-  on_threads(static_cast<int>(std::min<long>(job.threads, rows.count())), [&](bool is_caller) {
+  on_threads(static_cast<int>(std::min<long>(job.threads, rows.count())), [&](int thread) {
     for (long row = next++; row < rows.count(); row = next++) {
       const auto advance = [&](long column, const Box* tile) {
         while (row > 0 && finished[row - 1].load(std::memory_order_acquire) <= column) give_way();
         if (tile != nullptr) run_tile(job, *tile);
         finished[row].store(column + 1, std::memory_order_release);
-        if (is_caller && job.poll) job.poll();
+        if (thread == 0 && job.poll) job.poll();
       };
       Box tile = slab;
       tile.sides[down] = rows.tile(row);
@@ -223,8 +242,7 @@ void run_tiles(const TileJob& job) {
 
 int toroid_split(toroid_kernel* kernel, const toroid_frame* frame, const toroid_block* block,
                  int axes) {
-  // Smaller boxes would not repay their packing.
-  constexpr long kSmallestBox = 16;
+  using toroid::runtime::kSmallestBox;
   int longest = axes - 1;
   const auto size = [&](int axis) { return block->hi[axis] - block->lo[axis] + 1; };
   for (int axis = axes - 2; axis >= 0; --axis)
