@@ -4,6 +4,7 @@
 #include <numeric>
 #include <random>
 #include <set>
+#include <span>
 
 namespace toroid::runtime {
 namespace {
@@ -114,6 +115,17 @@ TEST_CASE("segments keep the order of their bytes when they are cut up or copied
     std::vector<char> packed(bytes);
     gather(packed.data(), to);
     for (std::size_t at = 0; at < bytes; ++at) REQUIRE(packed[at] == *addresses[at]);
+
+    Sweep sweep;
+    std::vector<char> swept(2 * bytes);
+    sweep.add(to, swept.data());
+    sweep.add(from, swept.data() + bytes);
+    sweep.gather();
+    REQUIRE(std::ranges::equal(std::span(swept).first(bytes), packed));
+    REQUIRE(std::ranges::equal(std::span(swept).last(bytes), packed));
+    std::ranges::reverse(swept);
+    sweep.scatter();
+    for (std::size_t at = 0; at < bytes; ++at) REQUIRE(*addresses[at] == packed[bytes - 1 - at]);
   }
 }
 

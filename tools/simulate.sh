@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Weak scaling of library routines on a torus that SimGrid's SMPI simulates. docs/performance.md has
-# the method. Usage: tools/simulate.sh [ranks], a square; the default is 1024.
+# the method. Usage: tools/simulate.sh [ranks], a power of 4; the default is 1024.
 set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
@@ -67,8 +67,8 @@ row() {
     awk -v name="$1" -v side="$3" '{ printf "| %s | %d | %.4f | %.4f | %.1f%% |\n",
       name, side, $1, $3, 100 * $4 / $3 / ($2 / $1) }'
 }
-row plate "$side,$side" 2048 50
-row solid "$second,$first,$((ranks / first / second))" 128 50
+row plate "$side,$side" 2048 100
+row solid "$second,$first,$((ranks / first / second))" 128 100
 row product "$side,$side" 2048 0 4e-11
 
 redistributed() {

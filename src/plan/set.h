@@ -65,6 +65,7 @@ class Symbols {
 struct Term {
   int position;
   long factor;
+  friend bool operator==(const Term&, const Term&) = default;
 };
 
 /// `constant + sum(symbols) + sum(earlier coordinates) + factor * (own coordinate) >= 0`
@@ -73,6 +74,7 @@ struct Constraint {
   std::vector<Term> symbols;
   std::vector<Term> coordinates;
   long factor = 0;
+  friend bool operator==(const Constraint&, const Constraint&) = default;
 };
 
 /// One convex set. Its first `hidden` coordinates only say that some value exists.

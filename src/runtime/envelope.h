@@ -33,6 +33,11 @@ class Envelope {
     if (is_staged()) scatter(segments_, data());
   }
 
+  /// Lets `sweep` do the packing or unpacking.
+  void add_to(Sweep& sweep) const {
+    if (is_staged()) sweep.add(segments_, data());
+  }
+
  private:
   [[nodiscard]] bool is_staged() const { return staging_.size() > 0; }
 

@@ -58,17 +58,18 @@ Exchange plan_exchange(Workspace& workspace, int phase) {
   return exchange;
 }
 
-std::optional<std::vector<bool>> time_signature(const plan::Phase& phase, const Symbols& symbols) {
-  std::vector<bool> signature;
+TimeConditions time_conditions(const plan::Phase& phase) {
+  std::vector<const plan::Constraint*> conditions;
   for (const Elements& elements : phase.sends) {
     if (is_bounded_by(elements.piece, Symbols::kTime, Symbols::kBlock)) return {};
     for (const plan::Constraint& condition : elements.piece.conditions) {
       if (!mentions(condition, Symbols::kTime, Symbols::kBlock)) continue;
       if (mentions(condition, Symbols::kBlock, Symbols::kEnd)) return {};
-      signature.push_back(is_met(condition, symbols));
+      const auto is_same = [&](const plan::Constraint* other) { return *other == condition; };
+      if (std::ranges::none_of(conditions, is_same)) conditions.push_back(&condition);
     }
   }
-  return signature;
+  return conditions;
 }
 
 }  // namespace toroid::runtime

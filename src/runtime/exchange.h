@@ -31,9 +31,9 @@ struct Exchange {
 /// For the `sends` of `phase`, at the workspace's time.
 Exchange plan_exchange(Workspace& workspace, int phase);
 
-/// Equal for two times at which the phase moves the same elements. Nothing if they change all the
-/// time.
-std::optional<std::vector<bool>> time_signature(const plan::Phase& phase,
-                                                const plan::Symbols& symbols);
+/// The conditions on time that decide which elements the phase moves: two times that meet the same
+/// ones move the same. Nothing if the elements change all the time.
+using TimeConditions = std::optional<std::vector<const plan::Constraint*>>;
+TimeConditions time_conditions(const plan::Phase& phase);
 
 }  // namespace toroid::runtime

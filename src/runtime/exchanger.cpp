@@ -23,6 +23,7 @@ Exchanger::Standing::Standing(Workspace& workspace, Exchange exchange)
   constexpr int kTag = static_cast<int>(Purpose::Exchange);
   for (const Message& message : exchange_.messages) {
     const Envelope& envelope = envelopes_.emplace_back(message.segments, workspace.counters);
+    envelope.add_to(message.is_send ? outgoing_ : incoming_);
     const auto count = static_cast<int>(envelope.bytes());
     MPI_Request& request = requests_.emplace_back();
     if (message.is_send)
@@ -39,31 +40,36 @@ Exchanger::Standing::~Standing() {
 }
 
 void Exchanger::Standing::start(Counters& counters) {
+  outgoing_.gather();
   auto envelope = envelopes_.begin();
-  for (std::size_t at = 0; at < requests_.size(); ++at, ++envelope) {
-    if (exchange_.messages[at].is_send) {
-      envelope->pack();
-      counters.count_sends(1, envelope->bytes());
-    }
-    MPI_Start(&requests_[at]);
+  for (const Message& message : exchange_.messages) {
+    if (message.is_send) counters.count_sends(1, envelope->bytes());
+    ++envelope;
   }
+  for (MPI_Request& request : requests_) MPI_Start(&request);
 }
 
 bool Exchanger::Standing::test() {
-  if (!have_ended(requests_)) return false;
-  auto envelope = envelopes_.begin();
-  for (std::size_t at = 0; at < requests_.size(); ++at, ++envelope)
-    if (!exchange_.messages[at].is_send) envelope->unpack();
-  return true;
+  const bool is_done = have_ended(requests_);
+  if (is_done) incoming_.scatter();
+  return is_done;
+}
+
+std::unique_ptr<Exchanger::Standing>* Exchanger::find_standing(int phase) {
+  const auto [known, is_first] = conditions_.try_emplace(phase);
+  TimeConditions& conditions = known->second;
+  if (is_first) conditions = time_conditions(workspace_->phase(phase));
+  if (!conditions) return nullptr;
+  std::vector<bool> met;
+  for (const plan::Constraint* condition : *conditions)
+    met.push_back(is_met(*condition, workspace_->symbols));
+  const auto [entry, is_new] = known_.try_emplace({phase, std::move(met)});
+  return is_new ? nullptr : &entry->second;
 }
 
 void Exchanger::start(int phase) {
   finish();
-  std::unique_ptr<Standing>* standing = nullptr;
-  if (auto signature = time_signature(workspace_->phase(phase), workspace_->symbols))
-    if (const auto [entry, is_new] = known_.try_emplace({phase, std::move(*signature)}); !is_new)
-      standing = &entry->second;
-
+  std::unique_ptr<Standing>* const standing = find_standing(phase);
   if (standing == nullptr || *standing == nullptr) {
     Exchange exchange = plan_exchange(*workspace_, phase);
     if (standing == nullptr || !is_small(exchange)) {
@@ -71,7 +77,7 @@ void Exchanger::start(int phase) {
       for (Message& message : exchange.messages)
         (workspace_->courier.*(message.is_send ? &Courier::send : &Courier::receive))(
             message.partner, Purpose::Exchange, std::move(message.segments));
-      under_way_ = std::move(exchange.sections);
+      passing_ = std::move(exchange.sections);
       return;
     }
     *standing = std::make_unique<Standing>(*workspace_, std::move(exchange));
@@ -79,7 +85,7 @@ void Exchanger::start(int phase) {
   running_ = standing->get();
   share(running_->exchange());
   running_->start(workspace_->counters);
-  under_way_ = running_->exchange().sections;
+  under_way_ = &running_->exchange().sections;
 }
 
 void Exchanger::share(const Exchange& exchange) {
@@ -104,8 +110,9 @@ void Exchanger::poll() {
 void Exchanger::finish() {
   if (running_ != nullptr) workspace_->courier.wait([&] { return running_->test(); });
   running_ = nullptr;
-  if (!under_way_.empty()) workspace_->courier.finish();
-  under_way_.clear();
+  if (!passing_.empty()) workspace_->courier.finish();
+  passing_.clear();
+  under_way_ = &passing_;
 }
 
 }  // namespace toroid::runtime

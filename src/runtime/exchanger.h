@@ -9,6 +9,9 @@ namespace toroid::runtime {
 class Exchanger {
  public:
   explicit Exchanger(Workspace& workspace) : workspace_(&workspace) {}
+  Exchanger(const Exchanger&) = delete;
+  Exchanger& operator=(const Exchanger&) = delete;
+  ~Exchanger() = default;
 
   /// Finishes the last exchange, and starts that of `phase`.
   void start(int phase);
@@ -16,7 +19,7 @@ class Exchanger {
   void finish();
 
   /// What is on its way in or out; empty after finish().
-  [[nodiscard]] const std::vector<Section>& under_way() const { return under_way_; }
+  [[nodiscard]] const std::vector<Section>& under_way() const { return *under_way_; }
 
  private:
   /// An exchange with its buffers and requests.
@@ -36,15 +39,22 @@ class Exchanger {
     Exchange exchange_;
     std::list<Envelope> envelopes_;
     std::vector<MPI_Request> requests_;
+    Sweep outgoing_;
+    Sweep incoming_;
   };
 
+  /// The place for the exchange of `phase` at this time, if it has come up before.
+  std::unique_ptr<Standing>* find_standing(int phase);
   void share(const Exchange& exchange);
 
   Workspace* workspace_;
-  /// By phase and time signature. Null for one that has come up once.
+  std::map<int, TimeConditions> conditions_;
+  /// By phase and the conditions that are met. Null for one that has come up once.
   std::map<std::pair<int, std::vector<bool>>, std::unique_ptr<Standing>> known_;
   Standing* running_ = nullptr;
-  std::vector<Section> under_way_;
+  /// Of an exchange that does not stand.
+  std::vector<Section> passing_;
+  const std::vector<Section>* under_way_ = &passing_;
 };
 
 }  // namespace toroid::runtime

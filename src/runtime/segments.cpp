@@ -6,34 +6,26 @@
 namespace toroid::runtime {
 namespace {
 
-/// The processor fetches ahead by itself only within a page, and a column of a matrix has few rows
-/// on each.
-constexpr std::size_t kRowsAhead = 32;
-
-/// For a single number, a call of memcpy would cost more than the copy. So `copy(row, bytes)` gets
-/// the usual sizes as constants.
-template <typename Copy>
-void copy_rows(const Segment& segment, const Copy& copy) {
+/// Copies between the rows and `buffer`, into the rows if that is constant, and returns its end.
+template <typename Byte>
+Byte* copy_rows(Segment segment, Byte* buffer) {
   const auto loop = [&](auto bytes) {
-    for (std::size_t at = 0; at < segment.rows; ++at) {
-      __builtin_prefetch(segment.row(std::min(at + kRowsAhead, segment.rows - 1)));
-      copy(segment.row(at), bytes);
-    }
+    // Copies of its own stay in registers, though the stores may alias anything.
+    const Segment own = segment;
+    Byte* next = buffer;
+    for (std::size_t at = 0; at < own.rows; ++at, next += bytes)
+      if constexpr (std::is_const_v<Byte>)
+        std::memcpy(own.row(at), next, bytes);
+      else
+        std::memcpy(next, own.row(at), bytes);
+    return next;
   };
+  // For a single number, a call of memcpy would cost more than the copy.
   if (segment.bytes == sizeof(double))
-    loop(std::integral_constant<std::size_t, sizeof(double)>{});
-  else if (segment.bytes == sizeof(float))
-    loop(std::integral_constant<std::size_t, sizeof(float)>{});
-  else
-    loop(segment.bytes);
-}
-
-char* gather(char* buffer, Segment segment) {
-  copy_rows(segment, [&](const char* row, auto bytes) {
-    std::memcpy(buffer, row, bytes);
-    buffer += bytes;
-  });
-  return buffer;
+    return loop(std::integral_constant<std::size_t, sizeof(double)>{});
+  if (segment.bytes == sizeof(float))
+    return loop(std::integral_constant<std::size_t, sizeof(float)>{});
+  return loop(segment.bytes);
 }
 
 }  // namespace
@@ -58,20 +50,32 @@ void copy_segments(const std::vector<Segment>& to, std::vector<Segment> from) {
   Chunks source(std::move(from));
   for_each_row(to, [&](char* row, std::size_t bytes) {
     for (const char* const end = row + bytes; row < end;)
-      row = gather(row, source.take_one(end - row));
+      row = copy_rows(source.take_one(end - row), row);
   });
 }
 
 void gather(char* buffer, const std::vector<Segment>& segments) {
-  for (const Segment& segment : segments) buffer = gather(buffer, segment);
+  for (const Segment& segment : segments) buffer = copy_rows(segment, buffer);
 }
 
 void scatter(const std::vector<Segment>& segments, const char* buffer) {
-  for (const Segment segment : segments)
-    copy_rows(segment, [&](char* row, auto bytes) {
-      std::memcpy(row, buffer, bytes);
-      buffer += bytes;
-    });
+  for (const Segment& segment : segments) buffer = copy_rows(segment, buffer);
+}
+
+void Sweep::add(const std::vector<Segment>& segments, char* buffer) {
+  for (const Segment& segment : segments) {
+    parts_.emplace_back(segment, buffer);
+    buffer += segment.rows * segment.bytes;
+  }
+  std::ranges::stable_sort(parts_, {}, [](const auto& part) { return part.first.address; });
+}
+
+void Sweep::gather() const {
+  for (const auto& [segment, buffer] : parts_) copy_rows(segment, buffer);
+}
+
+void Sweep::scatter() const {
+  for (const auto& [segment, buffer] : parts_) copy_rows<const char>(segment, buffer);
 }
 
 Segment Chunks::take_one(std::size_t most) {

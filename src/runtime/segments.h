@@ -40,6 +40,19 @@ void copy_segments(const std::vector<Segment>& to, std::vector<Segment> from);
 void gather(char* buffer, const std::vector<Segment>& segments);
 void scatter(const std::vector<Segment>& segments, const char* buffer);
 
+/// The segments of several buffers, in the order of their addresses. The two ends of a block's rows
+/// share cache lines, which one pass over memory fetches only once.
+class Sweep {
+ public:
+  /// `buffer` has the bytes of `segments` one after another.
+  void add(const std::vector<Segment>& segments, char* buffer);
+  void gather() const;
+  void scatter() const;
+
+ private:
+  std::vector<std::pair<Segment, char*>> parts_;
+};
+
 /// Hands out segments from the front, so many bytes at a time.
 class Chunks {
  public:
