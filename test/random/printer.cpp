@@ -74,13 +74,17 @@ constexpr const char* kComplexInCxx = R"(
 )";
 
 constexpr const char* kMatrix = R"(
+#include <cassert>
 template <typename T>
 class Matrix {
   long columns_;
   std::vector<T> elements_;
 public:
   Matrix(long rows, long columns) : columns_(columns), elements_(rows * columns) {}
-  T &operator()(long row, long column) { return elements_[row * columns_ + column]; }
+  T &operator()(long row, long column) {
+    assert(row >= 0 && column < columns_);
+    return elements_[row * columns_ + column];
+  }
 };
 )";
 

@@ -34,8 +34,8 @@ class Shapes {
     const std::string a = builder_->variable(2, {c});
     const std::string b = builder_->variable(2, {c});
     std::vector<Axis> axes{{i, zero, n}, {j, zero, builder_->size()}, {k, zero, any_size()}};
-    const bool is_triangular = dice_->chance(20);
-    if (is_triangular) axes[dice_->between(1, 2)].end = i + 1;
+    const bool is_triangular = dice_->chance(30);
+    if (is_triangular) cut_to_triangle(axes);
     const std::vector<Value> operands{matrix(a, i, k), matrix(b, k, j)};
     const auto step = [&](const Value& sum) {
       return update(builder_->contraction(), {sum, operands[0], operands[1]});
@@ -44,6 +44,12 @@ class Shapes {
     if (dice_->chance(45)) {
       if (!is_triangular) dice_->shuffle(axes);
       return {nest(axes, {step(result)})};
+    }
+    // Two products in one nest, as for a symmetric matrix.
+    if (is_triangular && dice_->chance(35)) {
+      const Value other = load(dice_->chance(50) ? c : builder_->variable(2, {a, b}), {k, j});
+      return {nest(axes, {step(result), update(builder_->contraction(),
+                                               {other, load(a, {i, k}), load(b, {i, j})})})};
     }
     if (dice_->chance(50))
       return {nest({axes[0], axes[1]}, {update(dice_->pick({Set, Relax}), {result, {}}),
@@ -131,10 +137,14 @@ class Shapes {
                    {update(LeastSum, {at(i, j), at(i, k), at(k, j)})})};
     if (kind == 1) {
       const std::string b = builder_->variable(2, {a});
-      return {nest({{i, zero, n}, {j, zero, m}},
-                   {loop(k, {zero, i},
-                         {update(SubtractProduct, {load(b, {i, j}), at(i, k), load(b, {k, j})})}),
-                    update(Scale, {load(b, {i, j}), at(i, i)})})};
+      const bool is_backward = dice_->chance(35);
+      Statement solve = nest(
+          {{i, zero, n}, {j, zero, m}},
+          {loop(k, is_backward ? std::vector{i + 1, n} : std::vector{zero, i},
+                {update(SubtractProduct, {load(b, {i, j}), matrix(a, i, k), load(b, {k, j})})}),
+           update(Scale, {load(b, {i, j}), at(i, i)})});
+      solve.step = is_backward ? -1 : 1;
+      return {solve};
     }
     const Statement pivot = update(Scale, {at(i, k), at(k, k)});
     const Statement rest =
@@ -210,6 +220,13 @@ class Shapes {
 
   Index any_size() { return named(dice_->pick({"n", "m", "q"})); }
 
+  /// Bounds the second or the third of `axes` by an earlier one, from above or from below.
+  void cut_to_triangle(std::vector<Axis>& axes) {
+    const long inner = dice_->between(1, 2);
+    const Index bound = axes[dice_->below(inner)].counter + dice_->pick({0, 1});
+    (dice_->chance(60) ? axes[inner].end : axes[inner].first) = bound;
+  }
+
   static Index plane(const Index& time) { return combine(Index::Op::Modulo, time, number(2)); }
 
   Value matrix(const std::string& name, const Index& row, const Index& column) {
@@ -252,8 +269,8 @@ Block known_shape(Builder& builder) {
   return std::invoke(
       builder.dice().pick({&Shapes::product, &Shapes::product, &Shapes::other_contraction,
                            &Shapes::stencil, &Shapes::stencil, &Shapes::wavefront,
-                           &Shapes::factorisation, &Shapes::batch, &Shapes::reduction,
-                           &Shapes::reduction, &Shapes::gather}),
+                           &Shapes::factorisation, &Shapes::factorisation, &Shapes::batch,
+                           &Shapes::reduction, &Shapes::reduction, &Shapes::gather}),
       shapes);
 }
 
