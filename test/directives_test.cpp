@@ -10,8 +10,9 @@ TEST_CASE("regions keep the meaning of the directives and the types around them"
   Subject subject("directives.c", R"(
     #include <stdio.h>
     double a[40], c[40], total;
+    #define ATOMIC _Pragma("omp atomic")
     static void add(double x) {
-    #pragma omp atomic
+      ATOMIC
       total += x;
     }
     int main(int argc, char** argv) {
@@ -62,6 +63,16 @@ TEST_CASE("regions keep the meaning of the directives and the types around them"
         "in the call to 'add', '#pragma omp atomic' concerns threads",
         "the pragma before the region needs", "an '#if' picks its code by the compiler"})
     CHECK_THAT(subject.messages(), Catch::Contains(reason));
+}
+
+TEST_CASE("lines keep their numbers, whatever ends them") {
+  const std::string end = GENERATE("\r\n", "\r");
+  std::string text;
+  for (const std::string line : {"#include <stdio.h>", "int a[40];", "int main(void) {",
+                                 "#pragma scop", "for (int i = 0; i < 40; i++) a[i] = i;",
+                                 "#pragma endscop", R"(printf("%d %d", a[30], __LINE__);)", "}"})
+    text += line + end;
+  require_distributed(Subject("lines.c", text, {}).check(2));
 }
 
 }  // namespace toroid::testing

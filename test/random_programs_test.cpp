@@ -3,9 +3,10 @@
 #include "random/generator.h"
 #include "random/measure.h"
 #include "random/printer.h"
+#include "random/sanitizers.h"
 #include "random/shrinker.h"
 #include "random/trial.h"
-#include "support/harness.h"
+#include "support/library.h"
 
 namespace toroid::testing {
 namespace {
@@ -25,8 +26,18 @@ void require_no_fault(const Words& options, const std::string& count) {
 
 TEST_CASE("random programs give the sequential output") { require_no_fault({}, "150"); }
 
-TEST_CASE("random programs and the runtime are clean under the sanitizers") {
-  require_no_fault({"--sanitize", "--first=1000"}, "25");
+// One test, since all parts share one build of the runtime.
+TEST_CASE("generated code and the runtime are clean under the sanitizers, with synchronous MPI") {
+  require_no_fault({"--sanitize", "--synchronous", "--first=1000"}, "25");
+
+  const random::Conditions sanitized =
+      random::with_sanitizers(TOROID_BINARY_DIR "/random/sanitized", 1);
+  Client client(source_path("test/library/routines.c"), source_path("test/library/driver.cpp"),
+                sanitized.flags);
+  const Words settings = sanitized.settings + Words{random::synchronous_mpi()};
+  client.run(4, {"random", "1"}, settings + Words{"TOROID_CYCLIC=2"});
+  client.run(6, {"random", "2"}, settings + Words{"TOROID_PLAN=1"});
+  client.run(4, {"mistakes"}, settings);
 }
 
 TEST_CASE("a planted fault is found, and shrinks to one statement on two ranks") {

@@ -7,14 +7,10 @@
 namespace toroid::frontend {
 namespace {
 
-/// The identifiers up to the first line break without a backslash.
-std::vector<llvm::StringRef> words_of_line(llvm::StringRef text) {
-  std::size_t end = text.find('\n');
-  while (end != llvm::StringRef::npos && text.take_front(end).rtrim().ends_with("\\"))
-    end = text.find('\n', end + 1);
+std::vector<llvm::StringRef> identifiers_in(llvm::StringRef text) {
   const auto is_letter = [](char letter) { return clang::isAsciiIdentifierContinue(letter); };
   std::vector<llvm::StringRef> words;
-  for (text = text.take_front(end).drop_until(is_letter); !text.empty();
+  for (text = text.drop_until(is_letter); !text.empty();
        text = text.drop_while(is_letter).drop_until(is_letter))
     words.push_back(text.take_while(is_letter));
   return words;
@@ -30,20 +26,15 @@ bool Directives::Directive::has_any(std::initializer_list<llvm::StringRef> wante
 Directives::Directives(clang::ASTContext& context, const PragmaLog& pragmas)
     : sources_(&context.getSourceManager()) {
   const bool has_openmp = context.Idents.get("_OPENMP").hasMacroDefinition();
-  for (const clang::SourceLocation where : pragmas.foreign) {
-    const auto [file, offset] = sources_->getDecomposedLoc(where);
-    std::vector<llvm::StringRef> words =
-        words_of_line(sources_->getBufferData(file).drop_front(offset));
-    if (words.size() < 2) continue;
-    words.erase(words.begin());
-    const bool is_openmp = words.front() == "omp" && words.size() > 1;
-    if (has_openmp || !is_openmp) all_.push_back({where, words, is_openmp});
+  for (const auto& [where, text] : pragmas.foreign) {
+    const std::vector<llvm::StringRef> words = identifiers_in(text);
+    all_.push_back({where, words, has_openmp && words.size() > 1 && words.front() == "omp"});
   }
 }
 
 bool Directives::mention(const Site& site, llvm::StringRef name) const {
   return llvm::any_of(all_, [&](const Directive& one) {
-    return one.has_any({name}) && !lies_in(*sources_, one.where, site.range) &&
+    return one.is_openmp && one.has_any({name}) && !lies_in(*sources_, one.where, site.range) &&
            lies_in(*sources_, one.where,
                    sources_->getExpansionRange(site.function->getSourceRange()).getAsRange());
   });
@@ -67,14 +58,22 @@ std::optional<std::string> Directives::find_orphan(const Site& site,
   return "omp " + first->words[1].str();
 }
 
+bool Directives::is_just_before(const Directive& directive, clang::SourceLocation place) const {
+  const auto [file, begin] = sources_->getDecomposedLoc(directive.where);
+  const auto [other_file, end] = sources_->getDecomposedExpansionLoc(place);
+  return file == other_file && begin <= end &&
+         sources_->getBufferData(file).slice(begin, end).find_first_of(";{}") ==
+             llvm::StringRef::npos;
+}
+
+bool Directives::precede(const clang::Stmt& stmt) const {
+  return llvm::any_of(
+      all_, [&](const Directive& one) { return is_just_before(one, stmt.getBeginLoc()); });
+}
+
 bool Directives::claim_first_statement(const Site& site) const {
-  const auto [file, begin] = sources_->getDecomposedLoc(site.range.getBegin());
   return llvm::any_of(all_, [&](const Directive& one) {
-    const auto [own_file, offset] = sources_->getDecomposedLoc(one.where);
-    if (own_file != file || offset > begin ||
-        sources_->getBufferData(file).slice(offset, begin).find_first_of(";{}") !=
-            llvm::StringRef::npos)
-      return false;
+    if (!is_just_before(one, site.range.getBegin())) return false;
     if (!one.is_openmp) return one.has_any({"ivdep", "unroll", "nounroll", "loop"});
     return one.has_any({"for", "simd", "loop", "taskloop", "distribute"}) ||
            (site.statements.size() > 1 && !one.has_any({"barrier", "flush", "taskwait"}));
@@ -88,8 +87,10 @@ bool depends_on_compiler(const clang::SourceManager& sources, clang::SourceRange
   const auto [file, begin] = sources.getDecomposedLoc(range.getBegin());
   // For each open `#if`, whether it is such a one.
   std::vector<bool> open;
-  for (llvm::StringRef line : llvm::split(
-           sources.getBufferData(file).slice(begin, sources.getFileOffset(range.getEnd())), '\n')) {
+  llvm::SmallVector<llvm::StringRef> lines;
+  llvm::SplitString(sources.getBufferData(file).slice(begin, sources.getFileOffset(range.getEnd())),
+                    lines, "\r\n");
+  for (llvm::StringRef line : lines) {
     line = line.trim();
     if (!line.consume_front("#")) {
       if (!line.empty() && llvm::is_contained(open, true)) return true;

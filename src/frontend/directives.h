@@ -8,6 +8,7 @@ namespace toroid::frontend {
 /// toroid reads a file, so they are known only by their words.
 class Directives {
  public:
+  /// `pragmas` must outlive it.
   Directives(clang::ASTContext& context, const PragmaLog& pragmas);
 
   /// Whether one in the function of `site`, outside the site, has the word `name`.
@@ -18,18 +19,21 @@ class Directives {
   [[nodiscard]] std::optional<std::string> find_orphan(const Site& site,
                                                        clang::SourceRange range) const;
 
+  [[nodiscard]] bool precede(const clang::Stmt& stmt) const;
+
   /// Whether the one just before `site` needs the first statement to stay as it is.
   [[nodiscard]] bool claim_first_statement(const Site& site) const;
 
  private:
   struct Directive {
     clang::SourceLocation where;
-    /// Those after `pragma`.
     std::vector<llvm::StringRef> words;
     bool is_openmp = false;
 
     [[nodiscard]] bool has_any(std::initializer_list<llvm::StringRef> wanted) const;
   };
+
+  [[nodiscard]] bool is_just_before(const Directive& directive, clang::SourceLocation place) const;
 
   const clang::SourceManager* sources_;
   std::vector<Directive> all_;

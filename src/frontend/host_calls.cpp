@@ -1,11 +1,10 @@
 #include <clang/AST/Attr.h>
-#include <clang/AST/RecordLayout.h>
 #include <clang/Basic/Builtins.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "frontend/host_code.h"
-#include "frontend/reader.h"
+#include "frontend/syntax.h"
 
 namespace toroid::frontend {
 namespace {
@@ -56,11 +55,9 @@ bool reads_a_clock(const clang::FunctionDecl& function) {
 }  // namespace
 
 std::int64_t HostCode::base_offset(const clang::CXXRecordDecl& derived, clang::QualType base,
-                                   bool is_virtual) const {
+                                   bool is_virtual) {
   if (is_virtual) throw Unseen{};
-  return context_->getASTRecordLayout(&derived)
-      .getBaseClassOffset(base->getAsCXXRecordDecl())
-      .getQuantity();
+  return offset_of_base(derived, base);
 }
 
 void HostCode::initialise(const Value& place, clang::QualType type, const clang::Expr* init) {

@@ -79,8 +79,8 @@ class HostCode {
   std::optional<Value> library_call(const clang::CallExpr& expr);
   void pass_to_library(const clang::Expr* argument, bool only_reads);
   Value run_inline(Frame frame, llvm::ArrayRef<const clang::Expr*> arguments);
-  [[nodiscard]] std::int64_t base_offset(const clang::CXXRecordDecl& derived, clang::QualType base,
-                                         bool is_virtual) const;
+  [[nodiscard]] static std::int64_t base_offset(const clang::CXXRecordDecl& derived,
+                                                clang::QualType base, bool is_virtual);
 
   clang::ASTContext* context_;
   CalleeKinds kinds_;

@@ -1,7 +1,6 @@
-#include <clang/AST/RecordLayout.h>
 
 #include "frontend/host_code.h"
-#include "frontend/reader.h"
+#include "frontend/syntax.h"
 
 namespace toroid::frontend {
 namespace {

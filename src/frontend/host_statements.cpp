@@ -2,7 +2,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "frontend/host_code.h"
-#include "frontend/reader.h"
+#include "frontend/syntax.h"
 
 namespace toroid::frontend {
 

@@ -30,16 +30,30 @@ std::optional<std::vector<std::string>> parse_discards(llvm::StringRef text) {
 /// Sees every pragma before its handler does.
 class PragmaWatcher : public clang::PPCallbacks {
  public:
-  PragmaWatcher(const clang::SourceManager& sources, PragmaLog& log)
-      : sources_(&sources), log_(&log) {}
+  PragmaWatcher(const clang::Preprocessor& preprocessor, PragmaLog& log)
+      : preprocessor_(&preprocessor), log_(&log) {}
 
   void PragmaDirective(clang::SourceLocation where, clang::PragmaIntroducerKind /*kind*/) override {
-    where = sources_->getExpansionLoc(where);
-    if (!sources_->isInSystemHeader(where)) log_->foreign.push_back(where);
+    const clang::SourceManager& sources = preprocessor_->getSourceManager();
+    where = sources.getExpansionLoc(where);
+    // Lexer is the only kind of PreprocessorLexer.
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-static-cast-downcast)
+    const auto* lexer = static_cast<const clang::Lexer*>(preprocessor_->getCurrentLexer());
+    if (!sources.isInSystemHeader(where))
+      log_->foreign.push_back({where, lexer != nullptr ? rest_of_line(*lexer) : ""});
   }
 
  private:
-  const clang::SourceManager* sources_;
+  static std::string rest_of_line(const clang::Lexer& lexer) {
+    const llvm::StringRef text =
+        lexer.getBuffer().drop_front(lexer.getBufferLocation() - lexer.getBuffer().data());
+    std::size_t end = text.find_first_of("\r\n");
+    while (end != llvm::StringRef::npos && text.take_front(end).rtrim(" \t\r").ends_with("\\"))
+      end = text.find_first_of("\r\n", end + 1);
+    return text.take_front(end).str();
+  }
+
+  const clang::Preprocessor* preprocessor_;
   PragmaLog* log_;
 };
 
@@ -57,7 +71,7 @@ class Handler : public clang::PragmaHandler {
 
     const clang::SourceLocation where = sources.getExpansionLoc(introducer.Loc);
     log_->lines.emplace_back(where, token.getLocation());
-    std::erase(log_->foreign, where);
+    std::erase_if(log_->foreign, [&](const ForeignPragma& other) { return other.where == where; });
     const auto [keyword, rest] = llvm::StringRef(text).trim().split(' ');
     const auto fail = [&](llvm::StringRef message) {
       report_error(preprocessor.getDiagnostics(), where, message);
@@ -95,8 +109,7 @@ class Handler : public clang::PragmaHandler {
 }  // namespace
 
 void watch_pragmas(clang::Preprocessor& preprocessor, PragmaLog& log) {
-  preprocessor.addPPCallbacks(
-      std::make_unique<PragmaWatcher>(preprocessor.getSourceManager(), log));
+  preprocessor.addPPCallbacks(std::make_unique<PragmaWatcher>(preprocessor, log));
   for (const char* name : {"scop", "endscop", "toroid"})
     preprocessor.AddPragmaHandler(std::make_unique<Handler>(name, log).release());
 }

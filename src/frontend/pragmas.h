@@ -20,15 +20,22 @@ struct DataPragma {
   std::vector<std::string> discarded;
 };
 
+/// A pragma outside system headers that is not ours.
+struct ForeignPragma {
+  clang::SourceLocation where;
+  /// What follows the word `pragma`, also for a `_Pragma` in a macro.
+  std::string text;
+};
+
 /// What the preprocessor has seen so far.
 struct PragmaLog {
   std::vector<Marks> marks;
   /// From the start of each pragma to the end of its line.
   std::vector<clang::SourceRange> lines;
   std::vector<DataPragma> data;
-  /// Of each `#pragma toroid host`, and of the pragmas outside system headers that are not ours.
+  /// Of each `#pragma toroid host`.
   std::vector<clang::SourceLocation> host;
-  std::vector<clang::SourceLocation> foreign;
+  std::vector<ForeignPragma> foreign;
   std::vector<Clauses> pending_clauses;
   clang::SourceLocation pending_location;
 };

@@ -23,9 +23,9 @@ const clang::Expr* failure_of(const clang::Stmt* stmt, int depth = 0) {
   return fails ? call : nullptr;
 }
 
-bool has_label(const clang::Stmt* stmt) {
+bool has_case(const clang::Stmt* stmt) {
   return llvm::isa<clang::SwitchCase>(stmt) ||
-         (llvm::isa<clang::CompoundStmt>(stmt) && llvm::any_of(stmt->children(), has_label));
+         (llvm::isa<clang::CompoundStmt>(stmt) && llvm::any_of(stmt->children(), has_case));
 }
 
 bool has_nested_break(const clang::Stmt* stmt) {
@@ -40,7 +40,7 @@ bool jumps_past_declaration(const clang::Stmt* stmt) {
   if (!llvm::isa<clang::SwitchCase, clang::CompoundStmt>(stmt)) return false;
   bool has_declared = false;
   for (const clang::Stmt* child : stmt->children()) {
-    if ((has_declared && has_label(child)) || jumps_past_declaration(child)) return true;
+    if ((has_declared && has_case(child)) || jumps_past_declaration(child)) return true;
     while (const auto* label = llvm::dyn_cast<clang::SwitchCase>(child))
       child = label->getSubStmt();
     has_declared = has_declared || llvm::isa<clang::DeclStmt>(child);

@@ -71,30 +71,6 @@ ExprPtr truth(const ExprPtr& value) {
 
 }  // namespace
 
-const clang::Expr* unwrapped(const clang::Expr* expr) {
-  expr = expr->IgnoreParens();
-  if (const auto* full = llvm::dyn_cast<clang::FullExpr>(expr))
-    return unwrapped(full->getSubExpr());
-  if (const auto* argument = llvm::dyn_cast<clang::CXXDefaultArgExpr>(expr))
-    return unwrapped(argument->getExpr());
-  if (const auto* init = llvm::dyn_cast<clang::CXXDefaultInitExpr>(expr))
-    return unwrapped(init->getExpr());
-  if (const auto* parameter = llvm::dyn_cast<clang::SubstNonTypeTemplateParmExpr>(expr))
-    return unwrapped(parameter->getReplacement());
-  if (const auto* rewritten = llvm::dyn_cast<clang::CXXRewrittenBinaryOperator>(expr))
-    return unwrapped(rewritten->getSemanticForm());
-  if (const auto* list = llvm::dyn_cast<clang::InitListExpr>(expr);
-      list != nullptr && list->isSemanticForm() && list->isTransparent())
-    return unwrapped(list->getInit(0));
-  if (const auto* conversion = llvm::dyn_cast<clang::CastExpr>(expr)) {
-    const clang::CastKind kind = conversion->getCastKind();
-    if (kind == clang::CK_NoOp || kind == clang::CK_ConstructorConversion ||
-        kind == clang::CK_UserDefinedConversion)
-      return unwrapped(conversion->getSubExpr());
-  }
-  return expr;
-}
-
 Type Reader::type_of(clang::QualType type) {
   if (type.isVolatileQualified() || type->isAtomicType())
     refuse("a volatile or atomic object is accessed",

@@ -9,6 +9,7 @@
 #include "frontend/directives.h"
 #include "frontend/place.h"
 #include "frontend/sites.h"
+#include "frontend/syntax.h"
 #include "frontend/uses.h"
 
 namespace toroid::frontend {
@@ -95,11 +96,6 @@ class Reader {
   // Places.
   Place lvalue(const clang::Expr* expr);
   Place pointer(const clang::Expr* expr);
-  Place named(const clang::DeclRefExpr& reference);
-  Place outer_variable(const clang::VarDecl& variable);
-  Place outer_binding(const clang::BindingDecl& binding);
-  std::string call_site_name(const clang::VarDecl& variable);
-  Place self();
   Place field(const Place& object, const clang::FieldDecl& decl);
   Place base_class(Place object, const clang::CastExpr& conversion);
   Place decayed(const Place& array, clang::QualType type);
@@ -112,9 +108,23 @@ class Reader {
   Place new_local(const std::string& name);
   Place stable(Place place);
   ExprPtr snapshot(const ExprPtr& value);
+
+  // Names.
+  Place named(const clang::DeclRefExpr& reference);
+  Place outer_variable(const clang::VarDecl& variable);
+  Place outer_binding(const clang::BindingDecl& binding);
+  std::string call_site_name(const clang::VarDecl& variable);
+  Place self();
   const Uses& uses(const clang::VarDecl& variable);
 
-  // Objects and calls.
+  // Calls.
+  std::optional<Place> call(const clang::CallExpr& expr, std::optional<Place> result,
+                            bool is_operand);
+  std::optional<Place> library_call(const clang::CallExpr& expr);
+  std::optional<Place> run_inline(Frame frame, llvm::ArrayRef<const clang::Expr*> arguments,
+                                  bool is_operand);
+
+  // Objects.
   void initialise(const Place& place, clang::QualType type, const clang::Expr* init);
   void initialise_pointer(const Place& place, const Place& target);
   void initialise_list(const Place& place, clang::QualType type, const clang::InitListExpr& list);
@@ -122,13 +132,9 @@ class Reader {
   void copy(const Place& to, const std::optional<Place>& from, clang::QualType type);
   Place bind(const clang::VarDecl& variable, const clang::Expr* init, bool may_be_lazy);
   Place temporary(const clang::Expr* init);
-  std::optional<Place> call(const clang::CallExpr& expr, std::optional<Place> result,
-                            bool is_operand);
-  std::optional<Place> library_call(const clang::CallExpr& expr);
-  std::optional<Place> run_inline(Frame frame, llvm::ArrayRef<const clang::Expr*> arguments,
-                                  bool is_operand);
   void require_trivial_destructor(clang::QualType type);
 
+  // Refusals.
   [[nodiscard]] Refusal refusal(std::string reason, std::string remedy) const;
   [[noreturn]] void refuse(std::string reason, std::string remedy) const;
   [[noreturn]] void refuse_construct(const clang::Stmt& construct) const;
@@ -157,19 +163,6 @@ class Reader {
   std::optional<int> first_writable_;
   bool pointers_may_move_ = false;
 };
-
-/// Whether `stmt` can skip the statements after it.
-bool may_leave(const clang::Stmt* stmt);
-
-/// `head` and then `rest`, without nulls.
-std::vector<const clang::Stmt*> followed_by(llvm::ArrayRef<const clang::Stmt*> head,
-                                            llvm::ArrayRef<const clang::Stmt*> rest);
-
-/// Drops parentheses and the wrappers that change nothing about a value.
-const clang::Expr* unwrapped(const clang::Expr* expr);
-
-/// Whether it is std::move or one of its like, whose result has its argument's address.
-bool returns_its_argument(const clang::FunctionDecl& function);
 
 inline Place constant_place(ExprPtr value) { return {.constant = std::move(value)}; }
 

@@ -1,6 +1,7 @@
 #include "frontend/regions.h"
 
 #include "frontend/data_scopes.h"
+#include "frontend/instantiations.h"
 #include "frontend/pieces.h"
 #include "frontend/reader.h"
 #include "frontend/routines.h"
@@ -60,7 +61,8 @@ class RegionReader {
     for (const Site& site : sites) {
       const std::function<void(const clang::Stmt*)> search = [&](const clang::Stmt* stmt) {
         if (stmt == nullptr || llvm::isa<clang::Expr, clang::AttributedStmt>(stmt)) return;
-        if (is_for_loop(*stmt) && follows_directive(*stmt)) return;
+        // A directive such as `#pragma omp for` needs its loops to stay as they are.
+        if (is_for_loop(*stmt) && directives_.precede(*stmt)) return;
         const bool is_whole_site = site.statements.size() == 1 && stmt == site.statements.front();
         if (is_for_loop(*stmt) && !is_whole_site && !skips(*stmt) &&
             stmt->getBeginLoc().isFileID() && texts_->span(*stmt, context_->getLangOpts()))
@@ -104,16 +106,6 @@ class RegionReader {
         }))
       for (const Site& site : sites) candidates_.push_back({site, region.statements});
     region.parts = read_loops(sites, [](const clang::Stmt&) { return false; });
-  }
-
-  /// A directive such as `#pragma omp for` needs its loops to stay as they are.
-  [[nodiscard]] bool follows_directive(const clang::Stmt& loop) const {
-    const auto [file, offset] = sources_->getDecomposedExpansionLoc(loop.getBeginLoc());
-    llvm::StringRef before = sources_->getBufferData(file).take_front(offset).rtrim();
-    const std::size_t statement_end = before.find_last_of(";{}");
-    before = statement_end == llvm::StringRef::npos ? before : before.drop_front(statement_end);
-    return before.count("pragma") + before.count("_Pragma") >
-           before.count("scop") + before.count("pragma toroid");
   }
 
   clang::ASTContext* context_;

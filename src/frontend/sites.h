@@ -29,10 +29,6 @@ std::vector<Site> find_sites(clang::ASTContext& context,
                              const std::vector<const clang::FunctionDecl*>& functions,
                              const Marks& pair);
 
-/// A constant expression, valid at the site, that holds in this instantiation. It tests the
-/// template arguments that can be named there, so two instantiations may get the same one.
-std::string instantiation_selector(const clang::ASTContext& context, const Site& site);
-
 /// Whether it must stay usable in constant expressions. A lambda is so only as long as it can be.
 bool is_marked_constexpr(const clang::FunctionDecl& function);
 

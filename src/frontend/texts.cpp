@@ -11,6 +11,13 @@ bool lacks_semicolon(const clang::Stmt* stmt) {
   return llvm::isa<clang::Expr>(stmt) || last == nullptr || lacks_semicolon(last);
 }
 
+/// Compilers end a line at a lone carriage return too. This keeps every offset.
+std::string with_line_feeds(std::string text) {
+  for (std::size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1))
+    if (text[at + 1] != '\n') text[at] = '\n';
+  return text;
+}
+
 }  // namespace
 
 std::optional<Span> TextLog::span(const clang::Stmt& stmt,
@@ -46,7 +53,7 @@ void TextLog::LexedFileChanged(clang::FileID file, LexedFileChangeReason reason,
   positions_[file] = texts_->size();
   texts_->push_back({entry->getName().str(),
                      entry->getFileEntry().tryGetRealPathName().str(),
-                     sources_->getBufferData(file).str(),
+                     with_line_feeds(sources_->getBufferData(file).str()),
                      {}});
 }
 

@@ -74,11 +74,11 @@ Walker::Walker(clang::ASTContext& context, const TextLog& texts, const PragmaLog
   for (const Candidate& candidate : candidates)
     for (const clang::Stmt* stmt : candidate.site.statements)
       regions_.try_emplace(stmt, &candidate);
-  llvm::copy_if(pragmas.foreign, std::back_inserter(directives_), [&](clang::SourceLocation where) {
-    return llvm::none_of(candidates, [&](const Candidate& region) {
-      return lies_in(*sources_, where, region.site.range);
-    });
-  });
+  for (const ForeignPragma& pragma : pragmas.foreign)
+    if (llvm::none_of(candidates, [&](const Candidate& region) {
+          return lies_in(*sources_, pragma.where, region.site.range);
+        }))
+      directives_.push_back(pragma.where);
   for (const clang::FunctionDecl* function : functions)
     if (!function->isDependentContext())
       instantiations_[function->getBody()->getBeginLoc()].push_back(function);

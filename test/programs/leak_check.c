@@ -10,6 +10,11 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
   return status;
 }
 
+int MPI_Init(int *argc, char ***argv) {
+  int provided;
+  return MPI_Init_thread(argc, argv, MPI_THREAD_SINGLE, &provided);
+}
+
 int MPI_Finalize(void) {
   __lsan_do_leak_check();
   return PMPI_Finalize();

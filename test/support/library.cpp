@@ -18,7 +18,7 @@ void run_quietly(const Words& command) {
 
 }  // namespace
 
-Client::Client(const std::string& routines, const std::string& caller, const Words& libraries,
+Client::Client(const std::string& routines, const std::string& caller, const Words& build_flags,
                const Words& options) {
   const std::filesystem::path path(routines);
   output_ = folder_ / (path.stem().string() + "_mpi" + path.extension().string());
@@ -30,11 +30,12 @@ Client::Client(const std::string& routines, const std::string& caller, const Wor
                     "-I" + prefix + "/include",
                     "-I" + folder_ / ""};
   run_quietly(Words{tool("toroid"), "--library", routines, "-o", output_} + options);
-  run_quietly(Words{"gcc", "-O1", "-c", output_, "-o", folder_ / "routines.o"} + flags);
+  run_quietly(Words{"gcc", "-O1", "-c", output_, "-o", folder_ / "routines.o"} + flags +
+              build_flags);
   run_quietly(Words{caller.ends_with(".c") ? "mpicc" : "mpicxx", caller, folder_ / "routines.o",
                     "-o", folder_ / "client", "-L" + prefix + "/lib",
                     "-Wl,-rpath," + prefix + "/lib", "-ltoroid_runtime", "-lm"} +
-              flags + libraries);
+              flags + build_flags);
 }
 
 std::string Client::run(int ranks, const Words& arguments, const Words& settings,

@@ -7,8 +7,9 @@ namespace toroid::testing {
 /// An MPI program, with the routines that `toroid --library` makes of one source.
 class Client {
  public:
-  /// `routines` is NAME.c, whose header `caller` includes as NAME_mpi.h.
-  Client(const std::string& routines, const std::string& caller, const Words& libraries = {},
+  /// `routines` is NAME.c, whose header `caller` includes as NAME_mpi.h. `build_flags` are for the
+  /// compiler and the linker, and `options` for toroid.
+  Client(const std::string& routines, const std::string& caller, const Words& build_flags = {},
          const Words& options = {});
 
   /// Requires that it ends well, and returns its standard output.

@@ -1,0 +1,63 @@
+#include "frontend/syntax.h"
+
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/RecordLayout.h>
+#include <clang/AST/StmtCXX.h>
+#include <clang/Basic/Builtins.h>
+
+namespace toroid::frontend {
+
+const clang::Expr* unwrapped(const clang::Expr* expr) {
+  expr = expr->IgnoreParens();
+  if (const auto* full = llvm::dyn_cast<clang::FullExpr>(expr))
+    return unwrapped(full->getSubExpr());
+  if (const auto* argument = llvm::dyn_cast<clang::CXXDefaultArgExpr>(expr))
+    return unwrapped(argument->getExpr());
+  if (const auto* init = llvm::dyn_cast<clang::CXXDefaultInitExpr>(expr))
+    return unwrapped(init->getExpr());
+  if (const auto* parameter = llvm::dyn_cast<clang::SubstNonTypeTemplateParmExpr>(expr))
+    return unwrapped(parameter->getReplacement());
+  if (const auto* rewritten = llvm::dyn_cast<clang::CXXRewrittenBinaryOperator>(expr))
+    return unwrapped(rewritten->getSemanticForm());
+  if (const auto* list = llvm::dyn_cast<clang::InitListExpr>(expr);
+      list != nullptr && list->isSemanticForm() && list->isTransparent())
+    return unwrapped(list->getInit(0));
+  if (const auto* conversion = llvm::dyn_cast<clang::CastExpr>(expr)) {
+    const clang::CastKind kind = conversion->getCastKind();
+    if (kind == clang::CK_NoOp || kind == clang::CK_ConstructorConversion ||
+        kind == clang::CK_UserDefinedConversion)
+      return unwrapped(conversion->getSubExpr());
+  }
+  return expr;
+}
+
+bool returns_its_argument(const clang::FunctionDecl& function) {
+  return llvm::is_contained({clang::Builtin::BImove, clang::Builtin::BIforward,
+                             clang::Builtin::BIas_const, clang::Builtin::BIaddressof,
+                             clang::Builtin::BI__addressof, clang::Builtin::BI__builtin_addressof},
+                            function.getBuiltinID());
+}
+
+bool may_leave(const clang::Stmt* stmt) {
+  if (stmt == nullptr || llvm::isa<clang::Expr, clang::ForStmt, clang::CXXForRangeStmt>(stmt))
+    return false;
+  return llvm::isa<clang::ReturnStmt, clang::ContinueStmt>(stmt) ||
+         llvm::any_of(stmt->children(), may_leave);
+}
+
+std::vector<const clang::Stmt*> followed_by(llvm::ArrayRef<const clang::Stmt*> head,
+                                            llvm::ArrayRef<const clang::Stmt*> rest) {
+  std::vector<const clang::Stmt*> all(head);
+  all.insert(all.end(), rest.begin(), rest.end());
+  std::erase(all, nullptr);
+  return all;
+}
+
+std::int64_t offset_of_base(const clang::CXXRecordDecl& derived, clang::QualType base) {
+  return derived.getASTContext()
+      .getASTRecordLayout(&derived)
+      .getBaseClassOffset(base->getAsCXXRecordDecl())
+      .getQuantity();
+}
+
+}  // namespace toroid::frontend
