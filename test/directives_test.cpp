@@ -65,6 +65,23 @@ TEST_CASE("regions keep the meaning of the directives and the types around them"
     CHECK_THAT(subject.messages(), Catch::Contains(reason));
 }
 
+TEST_CASE("macros from the command line may have the names that generated code uses") {
+  Subject subject("sizes.c", R"(
+    #include <stdio.h>
+    double A[40][40], C[40][40];
+    int main(void) {
+      for (int i = 0; i < 1600; i++) A[i / 40][i % 40] = i % 7;
+    #pragma scop
+      for (int i = 0; i < rows; i++)
+        for (int j = 0; j < width; j++)
+          for (int k = 0; k < size; k++) C[i][j] += A[i][k] * A[k][j];
+    #pragma endscop
+      printf("%g %d", C[20][3], rows);
+    })",
+                  {{"-Drows=30", "-Dwidth=20", "-Dsize=33"}, {}, GENERATE(false, true)});
+  require_distributed(subject.check(2));
+}
+
 TEST_CASE("lines keep their numbers, whatever ends them") {
   const std::string end = GENERATE("\r\n", "\r");
   std::string text;

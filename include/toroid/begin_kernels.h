@@ -68,14 +68,14 @@ TOROID_INLINE const char* toroid_pointer_at(const volatile void* toroid_base, lo
 #define TOROID_UNWRITTEN(address, bytes, window, writes_now, region, ...)                          \
   __extension__({                                                                                  \
     const char* const toroid_at = address;                                                         \
-    if (__builtin_expect((unsigned long)toroid_at < window.first ||                                \
-                             (unsigned long)toroid_at > window.last ||                             \
-                             window.writes != (writes_now),                                        \
+    if (__builtin_expect((unsigned long)toroid_at < window.toroid_first ||                         \
+                             (unsigned long)toroid_at > window.toroid_last ||                      \
+                             window.toroid_writes != (writes_now),                                 \
                          0)) {                                                                     \
       const long toroid_sizes[] = {__VA_ARGS__};                                                   \
       if (!toroid_find_window(&region, toroid_sizes, toroid_arguments, toroid_at, bytes, &window)) \
         goto toroid_inspected;                                                                     \
-      window.writes = (writes_now);                                                                \
+      window.toroid_writes = (writes_now);                                                         \
     }                                                                                              \
     toroid_at;                                                                                     \
   })

@@ -14,11 +14,11 @@ __attribute__((visibility("default"))) int toroid_guards_hold(toroid_region* reg
                                                               const long* sizes,
                                                               const toroid_argument* arguments);
 
-/* The region writes no element that starts at one of these addresses. That holds while `writes`,
- * which grows with the ranges of subscripts at which it writes, stays the same. */
+/* The region writes no element that starts at one of these addresses. That holds while
+ * `toroid_writes`, which grows with the ranges of subscripts at which it writes, stays the same. */
 typedef struct toroid_window {
-  unsigned long first, last;
-  long writes;
+  unsigned long toroid_first, toroid_last;
+  long toroid_writes;
 } toroid_window;
 
 /* The same test, for sizes whose ranges of subscripts so far take in an element of `bytes` at

@@ -60,8 +60,10 @@ class LibraryTranslator {
         diagnostics_->report(true, illegal.headline(), illegal.refusal);
       }
     const std::string body = apply_edits(source_->texts, edits_);
-    return {{with_definitions(std::string(kLibraryMarker) + definitions_, body), reports_},
-            routine_header(signatures_)};
+    return {
+        {with_definitions(std::string(kLibraryMarker) + definitions_, body, source_->given_macros),
+         reports_},
+        routine_header(signatures_)};
   }
 
  private:

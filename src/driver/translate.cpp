@@ -46,7 +46,9 @@ class FileTranslator {
     for (const Span& pragma : source_->pragmas) edits.push_back({pragma, ""});
     if (edits.empty()) return {source_->texts.front().contents, reports_};
     const std::string body = apply_edits(source_->texts, edits);
-    return {definitions_.empty() ? body : with_definitions(definitions_, body), reports_};
+    return {
+        definitions_.empty() ? body : with_definitions(definitions_, body, source_->given_macros),
+        reports_};
   }
 
  private:

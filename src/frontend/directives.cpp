@@ -1,5 +1,6 @@
 #include "frontend/directives.h"
 
+#include <clang/AST/Stmt.h>
 #include <clang/Basic/CharInfo.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>

@@ -2,6 +2,7 @@
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Lex/PreprocessorOptions.h>
 
 #include "frontend/invocation.h"
 #include "frontend/regions.h"
@@ -48,6 +49,9 @@ class Action : public clang::ASTFrontendAction {
     auto texts = std::make_unique<TextLog>(compiler.getSourceManager(), parse_->file.texts);
     parse_->texts = texts.get();
     compiler.getPreprocessor().addPPCallbacks(std::move(texts));
+    for (const auto& [definition, is_undefined] : compiler.getPreprocessorOpts().Macros)
+      if (!is_undefined)
+        parse_->file.given_macros.push_back(definition.substr(0, definition.find_first_of("=(")));
     watch_pragmas(compiler.getPreprocessor(), parse_->pragmas);
     return std::make_unique<Consumer>(*parse_);
   }

@@ -130,6 +130,8 @@ struct SourceFile {
   /// The main file comes first.
   std::vector<Text> texts;
   std::vector<Span> pragmas;
+  /// The names of the macros that -D defines.
+  std::vector<std::string> given_macros;
   /// The compiler's flags allow floating-point sums to be reordered.
   bool reassociates = false;
   std::vector<Region> regions;

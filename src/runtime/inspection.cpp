@@ -37,13 +37,13 @@ std::optional<std::vector<Span>> written_spans(toroid_region* region, const long
 /// structs.
 void bound_window(toroid_window& window, const std::vector<Span>& written, Wide address,
                   long bytes) {
-  window.first = 0;
-  window.last = ULONG_MAX;
+  window.toroid_first = 0;
+  window.toroid_last = ULONG_MAX;
   for (const Span& span : written)
     if (span.end <= address)
-      window.first = std::max<Wide>(window.first, span.end);
+      window.toroid_first = std::max<Wide>(window.toroid_first, span.end);
     else if (span.begin >= address + bytes)
-      window.last = std::min<Wide>(window.last, span.begin - bytes);
+      window.toroid_last = std::min<Wide>(window.toroid_last, span.begin - bytes);
 }
 
 }  // namespace
