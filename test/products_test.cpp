@@ -145,6 +145,8 @@ TEST_CASE("a mapping that is not valid is refused, with the iterations that show
       errors("samples/products/min_plus.c", "[1 1 1; 1 -1 0; 0 1 -1]"),
       Catch::Matches(
           R"([\s\S]*torus of side 3, iterations \(\d, \d, \d\) and \(\d, \d, \d\) collide[\s\S]*)"));
+  CHECK_THAT(errors("samples/products/min_plus.c", "[32767 1 0; 0 32767 1; 40 0 32767]"),
+             Catch::Contains("torus of side 35181150961703"));
   CHECK_THAT(errors("samples/workloads/matmul.c", "[-1 -1 1; 1 0 0; 0 1 0]"),
              Catch::Contains("iteration (0, 0, 1) depends on (0, 0, 0)"));
   CHECK_THAT(errors("samples/workloads/shortest_paths.c", "[1 -1 -1; 0 1 0; 0 0 1]"),

@@ -14,9 +14,7 @@ isl::union_map accesses_of(const Scop& scop, bool writes, int variable) {
 }
 
 int statement_of(const Scop& scop, const isl::set& instances) {
-  return static_cast<int>(
-      std::ranges::find(scop.statements, poly::name_of(instances), &Statement::name) -
-      scop.statements.begin());
+  return statement_named(scop, poly::name_of(instances));
 }
 
 std::vector<Edge> as_edges(const Scop& scop, const isl::union_map& pairs) {

@@ -70,8 +70,9 @@ std::vector<Edge> edges_within(const std::vector<Edge>& edges, const Group& grou
   return inside;
 }
 
-std::vector<Edge> private_ties(const Scop& scop, const Group& group, int depth) {
-  std::vector<Edge> ties;
+std::vector<Edge> edges_and_ties(const Scop& scop, const std::vector<Edge>& edges,
+                                 const Group& group, int depth) {
+  std::vector<Edge> found = edges_within(edges, group, depth);
   for (const auto& [variable, users] : users_by_variable(scop, group)) {
     const int private_depth = scop.variables[variable].private_depth;
     if (private_depth <= depth) continue;
@@ -79,10 +80,10 @@ std::vector<Edge> private_ties(const Scop& scop, const Group& group, int depth) 
       for (const int to : users) {
         const isl::map all = isl::manage(isl_map_from_domain_and_range(
             scop.statements[from].domain.copy(), scop.statements[to].domain.copy()));
-        ties.push_back({from, to, poly::equate_prefix(all, private_depth)});
+        found.push_back({from, to, poly::equate_prefix(all, private_depth)});
       }
   }
-  return ties;
+  return found;
 }
 
 std::vector<Group> connected_components(const Group& group, const std::vector<Edge>& edges) {

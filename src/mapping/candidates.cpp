@@ -11,7 +11,6 @@
 #include "mapping/owner_computes.h"
 #include "mapping/phases.h"
 #include "mapping/systolic_cuts.h"
-#include "mapping/unknowns.h"
 
 namespace toroid {
 namespace {

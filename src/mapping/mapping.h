@@ -5,6 +5,8 @@
 
 namespace toroid {
 
+constexpr int kMaxPipelineAxes = 3;
+
 /// For each statement of a group, one function of its instances for each axis.
 using Coordinates = std::map<int, std::vector<isl::aff>>;
 

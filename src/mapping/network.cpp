@@ -2,17 +2,16 @@
 
 #include <algorithm>
 
-#include "mapping/restructure.h"
-
 namespace toroid {
 
 std::vector<Cell> cells_of(const SystolicArray& array, const isl::set& iterations) {
-  const std::vector<isl::aff> counters = counters_of(iterations);
+  const std::vector<isl::aff> counters = poly::counters_of(iterations);
   std::vector<Cell> cells;
-  const isl::map allocation = poly::graph(
-      iterations,
-      {weighted_sum(array.allocation[0], counters), weighted_sum(array.allocation[1], counters)});
-  for (const poly::Row& cell : points_of(allocation.range())) cells.push_back({cell[0], cell[1]});
+  const isl::map allocation =
+      poly::graph(iterations, {poly::weighted_sum(array.allocation[0], counters),
+                               poly::weighted_sum(array.allocation[1], counters)});
+  for (const poly::Row& cell : poly::points_of(allocation.range()))
+    cells.push_back({cell[0], cell[1]});
   return cells;
 }
 

@@ -214,7 +214,8 @@ void Ownership::place_with_readers(const Scop& scop, const Dependences& dependen
     const std::optional<isl::multi_aff> partner = usual_first_partner(scop, pairs);
     if (!partner) continue;
     Owner owner = reader->second;
-    for (isl::aff& coordinate : owner.coordinates) coordinate = composed(coordinate, *partner);
+    for (isl::aff& coordinate : owner.coordinates)
+      coordinate = poly::composed(coordinate, *partner);
     statements_.emplace(poly::name_of(pairs.domain()), owner);
     place_with_private_variables(scop);
   }

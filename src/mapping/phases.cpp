@@ -7,12 +7,9 @@
 #include "analysis/graph.h"
 #include "mapping/band.h"
 #include "mapping/partition.h"
-#include "mapping/unknowns.h"
 
 namespace toroid {
 namespace {
-
-constexpr int kMaxPipelineAxes = 3;
 
 using Phases = std::vector<Phase>;
 
@@ -40,9 +37,7 @@ class Finder {
 
  private:
   [[nodiscard]] std::vector<Edge> edges(const Group& group, int depth) const {
-    std::vector<Edge> all = edges_within(dependences_->edges, group, depth);
-    for (const Edge& tie : private_ties(*scop_, group, depth)) all.push_back(tie);
-    return all;
+    return edges_and_ties(*scop_, dependences_->edges, group, depth);
   }
 
   /// Serial neighbours at this depth join. Running them in the text's order keeps their

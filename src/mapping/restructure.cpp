@@ -88,41 +88,6 @@ int successor_of(const Scop& scop, const Insertion& place) {
 
 }  // namespace
 
-std::vector<isl::aff> counters_of(const isl::set& instances) {
-  std::vector<isl::aff> counters;
-  counters.reserve(poly::dimensions(instances));
-  for (int at = 0; at < poly::dimensions(instances); ++at)
-    counters.push_back(poly::variable(instances, at));
-  return counters;
-}
-
-poly::Matrix points_of(const isl::set& set) {
-  poly::Matrix points;
-  set.foreach_point([&](const isl::point& point) {
-    const isl::multi_val values = point.multi_val();
-    points.emplace_back();
-    for (int at = 0; at < poly::dimensions(set); ++at)
-      points.back().push_back(poly::to_integer(values.at(at)));
-  });
-  std::ranges::sort(points);
-  return points;
-}
-
-isl::aff weighted_sum(const poly::Row& weights, const std::vector<isl::aff>& terms) {
-  isl::aff sum = terms.front().scale(0);
-  for (const auto& [weight, term] : llvm::zip(weights, terms)) sum = sum.add(term.scale(weight));
-  return sum;
-}
-
-isl::aff composed(const isl::aff& outer, const isl::multi_aff& inner) {
-  return isl::pw_aff(outer).pullback(inner).as_aff();
-}
-
-int statement_named(const Scop& scop, const std::string& name) {
-  return static_cast<int>(std::ranges::find(scop.statements, name, &Statement::name) -
-                          scop.statements.begin());
-}
-
 void distribute_loops(Scop& scop, const std::vector<Group>& groups) {
   std::vector<Statement> ordered;
   const int span = scop.statements.back().position + 1;
@@ -152,7 +117,7 @@ std::map<int, isl::multi_aff> wrap_in_loop(Scop& scop, const std::map<int, isl::
   for (const auto& [position, time] : times) {
     Statement& statement = scop.statements[position];
     std::vector<isl::pw_aff> counters{time};
-    llvm::append_range(counters, counters_of(statement.domain));
+    llvm::append_range(counters, poly::counters_of(statement.domain));
     const isl::set domain =
         poly::named(poly::graph(statement.domain, counters).range(), statement.name);
     isl::multi_aff inner = isl::multi_aff::zero(

@@ -7,20 +7,7 @@
 
 namespace toroid {
 
-/// The dimensions of `instances`, as functions.
-std::vector<isl::aff> counters_of(const isl::set& instances);
-
-/// Requires a bounded set without parameters.
-poly::Matrix points_of(const isl::set& set);
-
-/// Requires at least one term.
-isl::aff weighted_sum(const poly::Row& weights, const std::vector<isl::aff>& terms);
-
-/// `outer` after `inner`. Unlike isl's own, it takes functions with different parameters.
-isl::aff composed(const isl::aff& outer, const isl::multi_aff& inner);
-
-/// The position of the statement called `name`.
-int statement_named(const Scop& scop, const std::string& name);
+using poly::counters_of;
 
 /// Gives each of `groups` loops of its own, and runs the groups in this order. Requires that they
 /// hold every statement once, and that no dependence or private variable leads to an earlier one.

@@ -10,7 +10,6 @@
 #include "analysis/graph.h"
 #include "analysis/reductions.h"
 #include "mapping/turns.h"
-#include "mapping/unknowns.h"
 
 namespace toroid {
 namespace {
@@ -100,10 +99,6 @@ void allow_any_order(Statement& statement, Rotation& rotation) {
   });
 }
 
-std::string point_text(const poly::Row& point) {
-  return llvm::formatv("({0:$[, ]})", llvm::make_range(point.begin(), point.end()));
-}
-
 /// "iteration (0, 0, 1) depends on (0, 0, 0)", for two that differ in loop `level`.
 std::string example_dependence(const std::vector<Edge>& edges, int level) {
   for (const Edge& edge : edges) {
@@ -113,7 +108,7 @@ std::string example_dependence(const std::vector<Edge>& edges, int level) {
     std::array<poly::Row, 2> ends;
     for (unsigned at = 0; at < point.size(); ++at)
       ends.at(2 * at / point.size()).push_back(poly::to_integer(point.at(static_cast<int>(at))));
-    return "iteration " + point_text(ends[1]) + " depends on " + point_text(ends[0]);
+    return "iteration " + poly::to_string(ends[1]) + " depends on " + poly::to_string(ends[0]);
   }
   return "";
 }
@@ -155,14 +150,15 @@ poly::Matrix checked_inverse(const Statement& statement, const poly::Matrix& tra
   if (const std::optional<poly::Matrix> inverse = poly::inverse(transform)) return *inverse;
   const std::int64_t determinant = poly::determinant(transform);
   std::int64_t side = 2;
-  while (determinant % side != 0) ++side;
+  while (determinant % side != 0)
+    side = side * side > std::abs(determinant) ? std::abs(determinant) : side + 1;
   const poly::Row cube(transform.size(), side);
   const auto [first, second] = find_collision(statement.domain.ctx(), transform, cube, cube)
                                    .value_or(std::pair<poly::Row, poly::Row>{});
   throw Refusal{statement.location,
                 llvm::formatv("on a torus of side {0}, iterations {1} and {2} collide: they get "
                               "the same time and processor",
-                              side, point_text(first), point_text(second)),
+                              side, poly::to_string(first), poly::to_string(second)),
                 "give a matrix whose determinant is 1 or -1"};
 }
 

@@ -1,15 +1,12 @@
 #include "mapping/systolic.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 #include <numeric>
 
 #include "analysis/graph.h"
 #include "analysis/privatise.h"
-#include "mapping/restructure.h"
-#include "mapping/unknowns.h"
 
 namespace toroid {
 namespace {
@@ -194,7 +191,7 @@ std::optional<poly::Matrix> constant_distances(const isl::map& pairs) {
   for (int at = 0; at < poly::dimensions(distances); ++at)
     if (!distances.dim_min_val(at).ge(-kMaxDistance) || !distances.dim_max_val(at).le(kMaxDistance))
       return {};
-  return points_of(distances);
+  return poly::points_of(distances);
 }
 
 isl::map steps_along(const isl::set& instances, const poly::Row& direction) {
@@ -202,10 +199,6 @@ isl::map steps_along(const isl::set& instances, const poly::Row& direction) {
   for (int at = 0; at < std::ssize(direction); ++at)
     step = step.set_at(at, step.at(at).add_constant(direction[at]));
   return step.as_map().intersect_domain(instances).intersect_range(instances);
-}
-
-std::string vector_text(const poly::Row& vector) {
-  return "(" + llvm::join(llvm::map_range(vector, llvm::itostr), ", ") + ")";
 }
 
 Recurrence find_recurrence(Scop& scop, Dependences& dependences) {
@@ -219,8 +212,7 @@ Recurrence find_recurrence(Scop& scop, Dependences& dependences) {
   std::erase_if(nest, [&](int other) { return common_depth(scop, {lead, other}) < loops; });
   if (expand_carried_privates(scop, nest, loops)) dependences = analyse_dependences(scop);
 
-  std::vector<Edge> edges = dependences.edges;
-  llvm::append_range(edges, private_ties(scop, all_statements(scop), 0));
+  const std::vector<Edge> edges = edges_and_ties(scop, dependences.edges, all_statements(scop), 0);
   Recurrence recurrence{cycle_through(scop, edges, lead), lead};
   for (const int statement : recurrence.statements)
     if (scop.statements[statement].depth() != loops)
@@ -275,7 +267,7 @@ const SystolicArray& choose_array(const std::vector<SystolicArray>& arrays,
       return array;
   throw Refusal{
       location,
-      "the recurrence cannot be projected along " + vector_text(projection) + ": " +
+      "the recurrence cannot be projected along " + poly::to_string(projection) + ": " +
           (arrays.front().projection.empty() ? "its two loops are a plane of cells already"
                                              : "no schedule gives each cell one iteration a tick"),
       "leave out the projection"};

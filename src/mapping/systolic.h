@@ -73,7 +73,4 @@ std::optional<poly::Matrix> constant_distances(const isl::map& pairs);
 /// { x -> x + direction } among `instances`.
 isl::map steps_along(const isl::set& instances, const poly::Row& direction);
 
-/// "(1, 0, -1)"
-std::string vector_text(const poly::Row& vector);
-
 }  // namespace toroid

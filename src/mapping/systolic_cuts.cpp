@@ -8,18 +8,15 @@
 #include "mapping/candidates.h"
 #include "mapping/phases.h"
 #include "mapping/restructure.h"
-#include "mapping/unknowns.h"
 
 namespace toroid {
 namespace {
-
-constexpr std::size_t kMaxPipelineAxes = 3;
 
 /// The values of `axis`, if it is one loop and each value has the same iterations of the others.
 /// The strips then have equal numbers of cells, whatever else runs at the array's edge.
 std::optional<isl::set> even_range(const isl::set& iterations, const poly::Row& axis) {
   if (poly::dot(axis, axis) != 1) return {};
-  const isl::map place = weighted_sum(axis, counters_of(iterations)).as_map();
+  const isl::map place = poly::weighted_sum(axis, poly::counters_of(iterations)).as_map();
   isl::set values = iterations.apply(place);
   const isl::set across =
       isl::manage(isl_set_eliminate(iterations.copy(), isl_dim_set, poly::pivot_of(axis), 1));
@@ -38,7 +35,7 @@ class ArrayBuilder {
         array_(choose_array(derive_arrays(*scop_, recurrence_), projection,
                             scop_->statements[recurrence_.lead].location)) {
     for (const int statement : recurrence_.statements)
-      points_[name_of(statement)] = counters_of(scop_->statements[statement].domain);
+      points_[name_of(statement)] = poly::counters_of(scop_->statements[statement].domain);
   }
 
   void build(ArrayCut cut, const Spread& fold) {
@@ -99,8 +96,8 @@ class ArrayBuilder {
 
   /// The cycles of the region, in order, if the array's statements count as one.
   [[nodiscard]] std::vector<Group> cycles_around_array() const {
-    std::vector<Edge> edges = mapping_->dependences.edges;
-    llvm::append_range(edges, private_ties(*scop_, all_statements(*scop_), 0));
+    std::vector<Edge> edges =
+        edges_and_ties(*scop_, mapping_->dependences.edges, all_statements(*scop_), 0);
     const isl::map unused = placement(recurrence_.lead);
     for (const int member : members()) {
       edges.push_back({member, recurrence_.lead, unused});
@@ -183,16 +180,16 @@ class ArrayBuilder {
   void add_entries(std::vector<Copy> entries) {
     for (Copy& entry : entries) entry.place = {members().front(), 0, true};
     for (const std::string& name : add_copies(*scop_, entries))
-      points_[name] = counters_of(scop_->statements[statement_named(*scop_, name)].domain);
+      points_[name] = poly::counters_of(scop_->statements[statement_named(*scop_, name)].domain);
   }
 
   void add_clock() {
     std::map<int, isl::aff> ticks;
     for (const int member : members())
-      ticks.emplace(member, weighted_sum(array_.schedule, points_.at(name_of(member))));
+      ticks.emplace(member, poly::weighted_sum(array_.schedule, points_.at(name_of(member))));
     for (const auto& [member, old_instance] : wrap_in_loop(*scop_, ticks, "tick"))
       for (isl::aff& coordinate : points_.at(name_of(member)))
-        coordinate = composed(coordinate, old_instance);
+        coordinate = poly::composed(coordinate, old_instance);
     for (Passed& passed : passed_)
       passed.direction.insert(passed.direction.begin(),
                               poly::dot(array_.schedule, passed.direction));
@@ -214,7 +211,7 @@ class ArrayBuilder {
     Phase phase{kind, members(), depth};
     for (const int member : phase.statements)
       for (const poly::Row& axis : axes)
-        phase.coordinates[member].push_back(weighted_sum(axis, points_.at(name_of(member))));
+        phase.coordinates[member].push_back(poly::weighted_sum(axis, points_.at(name_of(member))));
     phase.parallelism = static_cast<int>(array_.schedule.size()) - 1;
     return phase;
   }
@@ -238,7 +235,7 @@ class ArrayBuilder {
     poly::Matrix found;
     for (const poly::Row& axis : choices) {
       taken.push_back(axis);
-      if (taken.size() <= kMaxPipelineAxes && is_one_way(axis) &&
+      if (std::ssize(taken) <= kMaxPipelineAxes && is_one_way(axis) &&
           poly::echelon(taken).size() == taken.size())
         found.push_back(axis);
       else
@@ -253,7 +250,7 @@ class ArrayBuilder {
     const poly::Matrix others = unfolded_axes(folded);
     poly::Matrix axes = folded;
     // Tiles are long in the last axis, which should run along rows in memory.
-    const bool steps_first = folded.size() + others.size() == kMaxPipelineAxes;
+    const bool steps_first = std::ssize(folded) + std::ssize(others) == kMaxPipelineAxes;
     axes.insert(steps_first ? axes.begin() : axes.end(), others.front());
     llvm::append_range(axes, llvm::drop_begin(others));
     Phase phase = phase_over(Phase::Kind::Pipeline, 0, axes);

@@ -1,14 +1,6 @@
 #include "mapping/unknowns.h"
 
-#include <algorithm>
-
 namespace toroid {
-namespace {
-
-/// A statement with this many times fewer instances than another does not decide the run time.
-constexpr double kLightRatio = 8;
-
-}  // namespace
 
 Unknowns::Unknowns(const Scop& scop, const Group& group, bool by_nest) : scop_(&scop) {
   std::map<int, std::size_t> nests;
@@ -58,54 +50,6 @@ isl::aff Unknowns::function(const poly::Row& solution, int statement) const {
   for (int level = 0; level < scop_->statements[statement].depth(); ++level)
     sum = sum.add(poly::variable(domain, level).scale(solution[of_counter(statement, level)]));
   return sum.as_aff();
-}
-
-std::vector<int> free_loops(const Scop& scop, int statement, int depth) {
-  const isl::set& domain = scop.statements[statement].domain;
-  poly::Matrix equalities =
-      poly::equalities(isl::manage(isl_basic_set_remove_divs(domain.affine_hull().release())));
-  // With the innermost counter first, each pivot is a counter that the outer ones determine.
-  for (poly::Row& row : equalities) std::ranges::reverse(row);
-  std::vector<int> levels = first_axes(poly::dimensions(domain));
-  for (const poly::Row& row : poly::echelon(equalities))
-    std::erase(levels, poly::dimensions(domain) - 1 - static_cast<int>(poly::pivot_of(row)));
-  std::erase_if(levels, [&](int level) { return level < depth; });
-  return levels;
-}
-
-std::vector<int> heavy_statements(const Scop& scop, const Group& group, int depth) {
-  struct Weight {
-    int statement;
-    std::size_t loops;
-    double instances;
-  };
-  std::vector<Weight> weights;
-  for (const int statement : group) {
-    Weight weight{statement, 0, 1};
-    for (const int level : free_loops(scop, statement, depth)) {
-      ++weight.loops;
-      weight.instances *= scop.statements[statement].typical_extents[level];
-    }
-    weights.push_back(weight);
-  }
-  std::ranges::stable_sort(weights, std::greater{}, [](const Weight& weight) {
-    return std::pair(weight.instances, weight.loops);
-  });
-  std::vector<int> heavy;
-  for (const Weight& weight : weights)
-    if (weight.loops >= weights.front().loops &&
-        weight.instances * kLightRatio >= weights.front().instances)
-      heavy.push_back(weight.statement);
-  return heavy;
-}
-
-std::vector<isl::pw_aff> written_subscripts(const Statement& statement) {
-  std::vector<isl::pw_aff> found;
-  for_each_load(statement, [&](const Expr& load) {
-    if (found.empty() && statement.accesses[load.id].is_write)
-      found = affine_subscripts(statement, load).value_or(found);
-  });
-  return found;
 }
 
 }  // namespace toroid

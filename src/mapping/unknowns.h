@@ -39,13 +39,4 @@ class Unknowns {
   std::size_t functions_ = 0;
 };
 
-/// The loops of `statement`, from `depth` inwards, whose counters the outer ones do not determine.
-std::vector<int> free_loops(const Scop& scop, int statement, int depth);
-
-/// The statements that decide the run time of `group` inside `depth` loops, heaviest first.
-std::vector<int> heavy_statements(const Scop& scop, const Group& group, int depth);
-
-/// The affine subscripts of the first array element that `statement` writes.
-std::vector<isl::pw_aff> written_subscripts(const Statement& statement);
-
 }  // namespace toroid

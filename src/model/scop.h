@@ -150,4 +150,19 @@ void insert_statement(Scop& scop, const Statement& statement);
 /// Adds `variable` under a name that nothing else in `scop` has, and returns its position.
 int add_variable(Scop& scop, Variable variable);
 
+/// The loops of `statement`, from `depth` inwards, whose counters the outer ones do not determine.
+std::vector<int> free_loops(const Scop& scop, int statement, int depth);
+
+/// The statements that decide the run time of `group` inside `depth` loops, heaviest first.
+std::vector<int> heavy_statements(const Scop& scop, const Group& group, int depth);
+
+/// The affine subscripts of the first array element that `statement` writes.
+std::vector<isl::pw_aff> written_subscripts(const Statement& statement);
+
+/// The position of the statement called `name`.
+int statement_named(const Scop& scop, const std::string& name);
+
+/// The position of the variable whose elements `elements` has.
+int variable_of(const Scop& scop, const isl::set& elements);
+
 }  // namespace toroid

@@ -1,58 +1,21 @@
 #include "poly/isl.h"
 
-#include <isl/ast_build.h>
 #include <isl/mat.h>
-#include <isl/options.h>
 
 #include <algorithm>
-#include <ctime>
 #include <limits>
 #include <map>
+#include <memory>
 #include <sstream>
 #include <utility>
-
-#include "poly/numbers.h"
 
 namespace toroid::poly {
 namespace {
 
-/// isl counts allocations and pivots as steps, however large the tableau. On average, a step may
-/// make this many calls of arithmetic.
-constexpr long kCallsPerOperation = 150;
-constexpr long kMostBytes = 1L << 30;
-
-/// What is left of the thread's last quota.
-struct Meter {
-  isl_ctx* context = nullptr;
-  long slices = 0;
-  long last_slice = 0;
-  std::optional<std::chrono::nanoseconds> deadline;
-};
-
-thread_local Meter meter;  // NOLINT(*-avoid-non-const-global-variables)
-
-std::chrono::nanoseconds cpu_time() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
-
-bool is_past_deadline() { return meter.deadline && cpu_time() > *meter.deadline; }
-
-void check_slice(long bytes) {
-  if (meter.context == nullptr) return;
-  if (++meter.slices > meter.last_slice || bytes > kMostBytes || is_past_deadline())
-    isl_ctx_abort(meter.context);
-}
-
-void free_context(isl_ctx* context) {
-  if (meter.context == context) meter.context = nullptr;
-  isl_ctx_free(context);
-}
-
 Matrix to_matrix(isl_mat* owned) {
   const std::unique_ptr<isl_mat, isl_mat* (*)(isl_mat*)> source(owned, isl_mat_free);
-  if (!source) throw std::runtime_error("isl gave no constraint matrix");
+  // As for any call of isl, so that a spent quota costs only one strategy.
+  if (!source) isl::exception::throw_invalid("no constraint matrix", "isl", 0);
   Matrix matrix(isl_mat_rows(owned), Row(isl_mat_cols(owned)));
   for (int row = 0; std::cmp_less(row, matrix.size()); ++row)
     for (int column = 0; std::cmp_less(column, matrix[row].size()); ++column)
@@ -68,39 +31,6 @@ std::string printed(const Object& object) {
 }
 
 }  // namespace
-
-Context::Context() : context_(nullptr, free_context) {
-  pool_small_numbers();
-  context_.reset(isl_ctx_alloc());
-  isl_options_set_on_error(context_.get(), ISL_ON_ERROR_CONTINUE);
-  isl_options_set_ast_build_atomic_upper_bound(context_.get(), 1);
-  isl_options_set_ast_build_detect_min_max(context_.get(), 1);
-}
-
-Deadline::Deadline(std::chrono::seconds limit) { meter.deadline = cpu_time() + limit; }
-
-Deadline::~Deadline() { meter.deadline.reset(); }
-
-void set_quota(isl::ctx context, unsigned long operations) {
-  isl_ctx_reset_error(context.get());
-  isl_ctx_reset_operations(context.get());
-  isl_ctx_set_max_operations(context.get(), operations);
-  (is_past_deadline() ? isl_ctx_abort : isl_ctx_resume)(context.get());
-  meter.context = context.get();
-  meter.last_slice = operations == 0 ? std::numeric_limits<long>::max()
-                                     : meter.slices + static_cast<long>(operations) *
-                                                          kCallsPerOperation / kSliceCalls;
-  watch_arithmetic(check_slice);
-}
-
-long slices_spent() { return meter.slices; }
-
-bool is_over_quota(isl::ctx context) {
-  // Any allocation counts as an operation, and so fails once the quota is spent.
-  isl_val* probe = isl_val_zero(context.get());
-  isl_val_free(probe);
-  return probe == nullptr;
-}
 
 int dimensions(const isl::set& set) { return static_cast<int>(set.tuple_dim()); }
 
@@ -265,5 +195,34 @@ std::int64_t to_integer(const isl::val& value) {
 
 std::string to_string(const isl::set& set) { return printed(set); }
 std::string to_string(const isl::map& map) { return printed(map); }
+
+std::vector<isl::aff> counters_of(const isl::set& instances) {
+  std::vector<isl::aff> counters;
+  counters.reserve(dimensions(instances));
+  for (int at = 0; at < dimensions(instances); ++at) counters.push_back(variable(instances, at));
+  return counters;
+}
+
+Matrix points_of(const isl::set& set) {
+  Matrix points;
+  set.foreach_point([&](const isl::point& point) {
+    const isl::multi_val values = point.multi_val();
+    points.emplace_back();
+    for (int at = 0; at < dimensions(set); ++at) points.back().push_back(to_integer(values.at(at)));
+  });
+  std::ranges::sort(points);
+  return points;
+}
+
+isl::aff weighted_sum(const Row& weights, const std::vector<isl::aff>& terms) {
+  isl::aff sum = terms.front().scale(0);
+  for (std::size_t at = 0; at < std::min(weights.size(), terms.size()); ++at)
+    sum = sum.add(terms[at].scale(weights[at]));
+  return sum;
+}
+
+isl::aff composed(const isl::aff& outer, const isl::multi_aff& inner) {
+  return isl::pw_aff(outer).pullback(inner).as_aff();
+}
 
 }  // namespace toroid::poly

@@ -4,46 +4,15 @@
 
 #include <isl/cpp.h>
 
-#include <chrono>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "poly/context.h"
 #include "poly/matrix.h"
 
 namespace toroid::poly {
-
-/// Owns an isl context, and must outlive every object made in it.
-class Context {
- public:
-  Context();
-  [[nodiscard]] isl::ctx get() const { return context_.get(); }
-
- private:
-  std::unique_ptr<isl_ctx, void (*)(isl_ctx*)> context_;
-};
-
-/// While it lives, no quota of this thread lasts beyond `limit` of the thread's CPU time. Quotas
-/// give the same outcome on any machine; this is for a region that nearly spends many of them.
-class Deadline {
- public:
-  explicit Deadline(std::chrono::seconds limit);
-  Deadline(const Deadline&) = delete;
-  Deadline& operator=(const Deadline&) = delete;
-  ~Deadline();
-};
-
-/// Allows `operations` more of isl's steps, arithmetic in proportion, and 1 GiB of numbers. After
-/// that, every isl call throws until the next quota. With 0, steps are not counted.
-void set_quota(isl::ctx context, unsigned long operations);
-
-/// The slices of arithmetic that this thread has done under quotas: a measure of work that does not
-/// depend on the machine.
-long slices_spent();
-
-bool is_over_quota(isl::ctx context);
 
 int dimensions(const isl::set& set);
 std::string name_of(const isl::set& set);
@@ -101,5 +70,17 @@ std::int64_t to_integer(const isl::val& value);
 
 std::string to_string(const isl::set& set);
 std::string to_string(const isl::map& map);
+
+/// The dimensions of `instances`, as functions.
+std::vector<isl::aff> counters_of(const isl::set& instances);
+
+/// Requires a bounded set without parameters.
+Matrix points_of(const isl::set& set);
+
+/// Requires at least one term.
+isl::aff weighted_sum(const Row& weights, const std::vector<isl::aff>& terms);
+
+/// `outer` after `inner`. Unlike isl's own, it takes functions with different parameters.
+isl::aff composed(const isl::aff& outer, const isl::multi_aff& inner);
 
 }  // namespace toroid::poly

@@ -166,4 +166,10 @@ std::string to_string(const Matrix& matrix) {
   return "[" + text + "]";
 }
 
+std::string to_string(const Row& row) {
+  std::string text;
+  for (const std::int64_t entry : row) text += (text.empty() ? "" : ", ") + std::to_string(entry);
+  return "(" + text + ")";
+}
+
 }  // namespace toroid::poly

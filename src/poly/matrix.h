@@ -44,5 +44,7 @@ std::optional<Matrix> inverse(const Matrix& square);
 
 /// "[1 0; -1 1]"
 std::string to_string(const Matrix& matrix);
+/// "(1, -1, 0)"
+std::string to_string(const Row& row);
 
 }  // namespace toroid::poly

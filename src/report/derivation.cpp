@@ -5,7 +5,6 @@
 #include "analysis/graph.h"
 #include "emit/code.h"
 #include "mapping/network.h"
-#include "mapping/restructure.h"
 #include "mapping/systolic_cuts.h"
 #include "report/describe.h"
 #include "report/units.h"
@@ -101,14 +100,14 @@ std::function<int(const Cell&)> ranks_of_cells(const Survey& survey, const Deriv
 std::string functions_text(const Statement& statement, const poly::Matrix& rows) {
   std::vector<isl::aff> functions;
   for (const poly::Row& row : rows)
-    functions.push_back(weighted_sum(row, counters_of(statement.domain)));
+    functions.push_back(poly::weighted_sum(row, poly::counters_of(statement.domain)));
   return describe_coordinates(statement, functions);
 }
 
 std::string array_text(const Derivation& derivation, const SystolicArray& array) {
   std::vector<std::string> links;
-  for (const poly::Row& link : array.links()) links.push_back(vector_text(link));
-  return (array.projection.empty() ? "" : "along " + vector_text(array.projection) + ", ") +
+  for (const poly::Row& link : array.links()) links.push_back(poly::to_string(link));
+  return (array.projection.empty() ? "" : "along " + poly::to_string(array.projection) + ", ") +
          "tick " + functions_text(derivation.lead(), {array.schedule}) + " in cell " +
          functions_text(derivation.lead(), array.allocation) + ": " + array.shape() +
          (links.empty() ? "" : " with links " + join(links));
@@ -149,7 +148,7 @@ void explain_systolic(llvm::raw_ostream& out, const Survey& survey, const Questi
   for (const auto& [at, flow] : llvm::enumerate(derivation.chosen.flows))
     out << "    " << flow.array
         << (at < derivation.recurrence.flows.size() ? " flows" : " is broadcast, and so passed")
-        << " along " << vector_text(flow.direction) << "\n";
+        << " along " << poly::to_string(flow.direction) << "\n";
   out << "  systolic arrays:\n";
   for (const SystolicArray& array : derivation.arrays)
     out << (array.projection == derivation.chosen.projection ? "  * " : "    ")
@@ -183,7 +182,7 @@ std::optional<json::Object> systolic_picture(const Survey& survey, const cost::C
   const SystolicArray& array = derivation.chosen;
   const Lattice lattice = lattice_of(derivation, sizes, kDrawnSide);
   std::map<Cell, std::set<long>> ticks;
-  for (const poly::Row& point : points_of(lattice.points)) {
+  for (const poly::Row& point : poly::points_of(lattice.points)) {
     const poly::Row cell = array.in_plane(point);
     ticks[{cell[0], cell[1]}].insert(poly::dot(array.schedule, point));
   }

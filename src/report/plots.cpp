@@ -6,8 +6,6 @@
 
 #include "analysis/graph.h"
 #include "emit/code.h"
-#include "mapping/restructure.h"
-#include "mapping/unknowns.h"
 #include "plan/tasks.h"
 
 namespace toroid {
@@ -139,7 +137,7 @@ class IterationPlotter {
     Plot plot{axes[0], axes[1]};
     std::vector<int> levels = loops;
     for (int& level : levels) level -= clocks;
-    for (const poly::Row& point : points_of(points.apply(spot_of(statement, levels))))
+    for (const poly::Row& point : poly::points_of(points.apply(spot_of(statement, levels))))
       plot.ranks[plot.rows.index_of(point[0]) * plot.columns.count +
                  plot.columns.index_of(point[1])] = ranks_at(statement, point);
     add_arrows(plot, statement, points, levels);
@@ -212,7 +210,7 @@ class IterationPlotter {
                                  .reverse()
                                  .apply_domain(targets)
                                  .apply_range(spot_of(writer, levels));
-      for (const poly::Row& both : points_of(spots.wrap().flatten())) {
+      for (const poly::Row& both : poly::points_of(spots.wrap().flatten())) {
         const auto to = std::span(both).first(size);
         const auto from = std::span(both).subspan(size);
         const std::array ends{start(plot.rows, from[0], to[0]), start(plot.columns, from[1], to[1]),

@@ -29,6 +29,11 @@ std::string note_on(const Survey& survey, const WhatIf& answer, const cost::Choi
              : "";
 }
 
+std::string shape_text(const plan::Shape& shape) {
+  return shape.grid.name() +
+         (shape.cyclic > 0 ? ", cyclic(" + std::to_string(shape.cyclic) + ")" : "");
+}
+
 /// JSON has no infinity.
 json::Value time_json(double seconds) {
   return std::isfinite(seconds) ? json::Value(seconds) : nullptr;
@@ -53,11 +58,6 @@ WhatIf ask_what_if(const Survey& survey, const Questions& questions) {
     return forecast.choice.estimate.seconds();
   });
   return answer;
-}
-
-std::string shape_text(const plan::Shape& shape) {
-  return shape.grid.name() +
-         (shape.cyclic > 0 ? ", cyclic(" + std::to_string(shape.cyclic) + ")" : "");
 }
 
 std::string what_if_table(const Survey& survey, const WhatIf& answer) {

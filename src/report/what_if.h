@@ -27,9 +27,6 @@ struct WhatIf {
 
 WhatIf ask_what_if(const Survey& survey, const Questions& questions);
 
-/// "2x3", or "4x1, cyclic(64)".
-std::string shape_text(const plan::Shape& shape);
-
 std::string what_if_table(const Survey& survey, const WhatIf& answer);
 
 /// docs/steering.md lists the fields. The candidates are in the order of the forecasts.

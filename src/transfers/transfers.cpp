@@ -56,12 +56,6 @@ class Planner {
   [[nodiscard]] const std::vector<Transfers>& result() const { return result_; }
 
  private:
-  [[nodiscard]] int variable_of(const isl::map& relation) const {
-    const std::string name = isl_map_get_tuple_name(relation.get(), isl_dim_out);
-    return static_cast<int>(std::ranges::find(scop_->variables, name, &Variable::name) -
-                            scop_->variables.begin());
-  }
-
   [[nodiscard]] int whole_of(const Access& access) const {
     return scop_->variables[access.variable].view_of.value_or(access.variable);
   }
@@ -128,7 +122,7 @@ class Planner {
 
   void add_entry(const isl::map& reads) {
     const int statement = statement_of(*scop_, reads.domain());
-    const int variable = variable_of(reads);
+    const int variable = variable_of(*scop_, reads.range());
     if (scop_->variables[variable].is_temporary() || !needs_storage(variable, statement)) return;
     const auto sites = reading_sites(statement, variable);
     for (const auto& [site, own] : sites)
@@ -149,7 +143,7 @@ class Planner {
   void add_flow(const isl::map& values) {
     const isl::map pairs = values.domain().unwrap();
     const int writer = statement_of(*scop_, pairs.domain());
-    const int variable = variable_of(values);
+    const int variable = variable_of(*scop_, values.range());
     if (!needs_storage(variable, writer)) return;
     const auto sites = reading_sites(statement_of(*scop_, pairs.range()), variable);
     for (const auto& [site, own] : sites)
@@ -161,7 +155,7 @@ class Planner {
     const isl::map pairs = values.domain().unwrap();
     const int writer = statement_of(*scop_, pairs.domain());
     const int reader = statement_of(*scop_, pairs.range());
-    const int variable = variable_of(values);
+    const int variable = variable_of(*scop_, values.range());
     const Phase& source = *from.phase;
     if (source.kind == Phase::Kind::Serial && to.phase->kind == Phase::Kind::Serial &&
         source.replicated == to.phase->replicated)
