@@ -2,10 +2,6 @@
  * MPI may. */
 #include <mpi.h>
 
-int MPI_Send(const void *data, int count, MPI_Datatype type, int to, int tag, MPI_Comm group) {
-  return PMPI_Ssend(data, count, type, to, tag, group);
-}
-
 int MPI_Isend(const void *data, int count, MPI_Datatype type, int to, int tag, MPI_Comm group,
               MPI_Request *request) {
   return PMPI_Issend(data, count, type, to, tag, group, request);
@@ -19,12 +15,6 @@ int MPI_Send_init(const void *data, int count, MPI_Datatype type, int to, int ta
 int MPI_Bcast(void *data, int count, MPI_Datatype type, int root, MPI_Comm group) {
   PMPI_Barrier(group);
   return PMPI_Bcast(data, count, type, root, group);
-}
-
-int MPI_Gather(const void *own, int own_count, MPI_Datatype own_type, void *all, int count,
-               MPI_Datatype type, int root, MPI_Comm group) {
-  PMPI_Barrier(group);
-  return PMPI_Gather(own, own_count, own_type, all, count, type, root, group);
 }
 
 int MPI_Reduce(const void *own, void *total, int count, MPI_Datatype type, MPI_Op op, int root,

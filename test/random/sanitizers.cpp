@@ -22,7 +22,7 @@ Conditions with_sanitizers(const std::string& folder, unsigned jobs) {
               leak_check}})
     if (run_process(command, {.output = log, .error = log}) != 0)
       throw std::runtime_error("cannot build the sanitized runtime:\n" + read_file(log));
-  return {.flags = flags + Words{"-Wl,--no-as-needed", leak_check},
+  return {.flags = flags + Words{"-Wl,--no-as-needed," + leak_check},
           .settings = {"LD_LIBRARY_PATH=" + folder + "/lib",
                        "ASAN_OPTIONS=verify_asan_link_order=0:detect_stack_use_after_return=1",
                        "LSAN_OPTIONS=print_suppressions=0:suppressions=" + suppressions,
