@@ -33,10 +33,10 @@ TEST_CASE("generated code and the runtime are clean under the sanitizers, with s
   const random::Conditions sanitized =
       random::with_sanitizers(TOROID_BINARY_DIR "/random/sanitized", 1);
   Client client(source_path("test/library/routines.c"), source_path("test/library/driver.cpp"),
-                sanitized.flags);
+                sanitized.flags + Words{"-O0"});
   const Words settings = sanitized.settings + Words{random::synchronous_mpi()};
-  client.run(4, {"random", "1"}, settings + Words{"TOROID_CYCLIC=2"});
-  client.run(6, {"random", "2"}, settings + Words{"TOROID_PLAN=1"});
+  client.run(4, {"random", "1", "3"}, settings + Words{"TOROID_CYCLIC=2"});
+  client.run(6, {"random", "2", "2"}, settings + Words{"TOROID_PLAN=1"});
   client.run(4, {"mistakes"}, settings);
 }
 

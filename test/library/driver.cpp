@@ -117,9 +117,9 @@ toroid_layout random_layout(std::mt19937& random, int n) {
   return how;
 }
 
-void random_layouts(int seed) {
+void random_layouts(int seed, int trials) {
   std::mt19937 random(seed);
-  for (int trial = 0; trial < 25; ++trial) {
+  for (int trial = 0; trial < trials; ++trial) {
     const int n = random() % 24;
     toroid_layout how[3];
     for (toroid_layout& one : how)
@@ -214,7 +214,7 @@ int main(int argc, char** argv) {
   const std::string scene = argv[1];
   if (scene == "triples") triples();
   if (scene == "chain") chain();
-  if (scene == "random") random_layouts(std::stoi(argv[2]));
+  if (scene == "random") random_layouts(std::stoi(argv[2]), argc > 3 ? std::stoi(argv[3]) : 25);
   if (scene == "apart") stencil_apart();
   if (scene == "mistakes") mistakes();
   MPI_Barrier(MPI_COMM_WORLD);
