@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cfenv>
 #include <cstring>
 
@@ -105,6 +106,23 @@ bool is_readable(char* begin, const char* end) {
   return madvise(begin, end - begin, MADV_POPULATE_READ) == 0;
 }
 
+/// Asks the kernel only about a page that it has not seen lately, which keeps small calls cheap.
+bool is_mapped(const char* address) {
+  constexpr std::uintptr_t kSmallestPage = 4096;
+  static std::array<std::atomic<std::uintptr_t>, 256> seen;
+  const auto number = reinterpret_cast<std::uintptr_t>(address);
+  const std::uintptr_t last_byte = number | (kSmallestPage - 1);
+  std::atomic<std::uintptr_t>& slot = seen[number / kSmallestPage % seen.size()];
+  if (slot.load(std::memory_order_relaxed) == last_byte) return true;
+  const Undisturbed scope;
+  unsigned char is_in_core = 0;
+  if (mincore(const_cast<char*>(address) - number % getpagesize(), 1, &is_in_core) != 0 &&
+      errno == ENOMEM)
+    return false;
+  slot.store(last_byte, std::memory_order_relaxed);
+  return true;
+}
+
 /// Fields of the same structs lie between each other without overlapping.
 bool any_conflict(const plan::Region& region, std::vector<Span>& spans) {
   std::ranges::sort(spans, {}, &Span::begin);
@@ -173,8 +191,9 @@ std::optional<std::vector<Span>> view_arguments(const plan::Region& region,
 
 const char* field_or_zeros(const volatile void* base, long offset) {
   alignas(32) static constexpr std::array<char, 32> kZeros{};
-  return base == nullptr ? kZeros.data()
-                         : static_cast<const char*>(const_cast<const void*>(base)) + offset;
+  if (base == nullptr) return kZeros.data();
+  const char* const field = static_cast<const char*>(const_cast<const void*>(base)) + offset;
+  return is_mapped(field) ? field : kZeros.data();
 }
 
 }  // namespace toroid::runtime

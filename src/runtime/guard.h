@@ -13,7 +13,8 @@ struct Span {
   int array;
 };
 
-/// `base + offset`, or the address of zeros if `base` is null.
+/// `base + offset`, or the address of zeros if no memory is there. A pointer that the loops use
+/// only under a condition may be null, or may never have been set.
 const char* field_or_zeros(const volatile void* base, long offset);
 
 /// Whether the sizes are within the limits of the runtime's arithmetic and of the region's
