@@ -172,6 +172,33 @@ TOROID_INLINE long toroid_even_part(long total, long limit, long unit) {
   ((vector)(((test) & (__typeof__(test))(yes)) | (~(test) & (__typeof__(test))(no))))
 #endif
 
+/* ---- Products that must be rounded ---- */
+
+/* gcc 12 fuses a product into additions and subtractions that alternate in the lanes of a vector,
+ * even with fp-contract=off. That is just what a product of complex numbers has. */
+#if !defined(__clang__) && __GNUC__ == 12
+#define TOROID_ROUNDED(product) __builtin_assoc_barrier(product)
+#define TOROID_COMPLEX_PRODUCT(type, left, right)                                    \
+  __extension__({                                                                    \
+    const type toroid_l = (left), toroid_r = (right);                                \
+    type toroid_p;                                                                   \
+    __real__ toroid_p = TOROID_ROUNDED(__real__ toroid_l * __real__ toroid_r) -      \
+                        TOROID_ROUNDED(__imag__ toroid_l * __imag__ toroid_r);       \
+    __imag__ toroid_p = TOROID_ROUNDED(__real__ toroid_l * __imag__ toroid_r) +      \
+                        TOROID_ROUNDED(__imag__ toroid_l * __real__ toroid_r);       \
+    __builtin_expect(__builtin_isunordered(__real__ toroid_p, __imag__ toroid_p), 0) \
+        ? toroid_l* toroid_r                                                         \
+        : toroid_p;                                                                  \
+  })
+#else
+#define TOROID_ROUNDED(product) (product)
+#define TOROID_COMPLEX_PRODUCT(type, left, right) ((left) * (right))
+#endif
+#define TOROID_ROUNDED_float TOROID_ROUNDED
+#define TOROID_ROUNDED_double TOROID_ROUNDED
+#define TOROID_ROUNDED_vector_float
+#define TOROID_ROUNDED_vector_double
+
 /* ---- Multiply-adds; `kind` is float, double, vector_float or vector_double ---- */
 
 #if defined(TOROID_FUSE) && (defined(__FMA__) || defined(__ARM_FEATURE_FMA))
@@ -179,9 +206,9 @@ TOROID_INLINE long toroid_even_part(long total, long limit, long unit) {
 #define TOROID_MULTIPLY_SUBTRACT(kind, a, b, c) TOROID_FMA_##kind(a, b, -(c))
 #define TOROID_SUBTRACT_PRODUCT(kind, a, b, c) TOROID_FMA_##kind(-(a), b, c)
 #else
-#define TOROID_MULTIPLY_ADD(kind, a, b, c) ((a) * (b) + (c))
-#define TOROID_MULTIPLY_SUBTRACT(kind, a, b, c) ((a) * (b) - (c))
-#define TOROID_SUBTRACT_PRODUCT(kind, a, b, c) ((c) - (a) * (b))
+#define TOROID_MULTIPLY_ADD(kind, a, b, c) (TOROID_ROUNDED_##kind((a) * (b)) + (c))
+#define TOROID_MULTIPLY_SUBTRACT(kind, a, b, c) (TOROID_ROUNDED_##kind((a) * (b)) - (c))
+#define TOROID_SUBTRACT_PRODUCT(kind, a, b, c) ((c) - TOROID_ROUNDED_##kind((a) * (b)))
 #endif
 
 #define TOROID_FMA_float __builtin_fmaf

@@ -6,7 +6,12 @@ void print_nodes(Code& code, const Block& block,
                  const std::function<std::string(const ExprPtr&)>& print) {
   for (const Node& node : block) {
     if (node.kind == Node::Kind::Assign) {
-      code.add(print(node.target) + " = " + print(node.value) + ";");
+      // A later statement may add to it.
+      const bool is_product =
+          node.value->op == Op::Multiply && is_float_or_double(node.value->type);
+      const std::string value = print(node.value);
+      code.add(print(node.target) + " = " + (is_product ? "TOROID_ROUNDED(" + value + ")" : value) +
+               ";");
       continue;
     }
     if (node.kind == Node::Kind::If)

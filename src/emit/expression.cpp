@@ -75,6 +75,9 @@ std::string print_expression(const ExprPtr& expr, const Speller& speller) {
     return join(parts);
   };
   const std::string type(spelling(expr->type));
+  if (expr->op == Op::Multiply && is_complex(expr->operands[0]->type) &&
+      is_complex(expr->operands[1]->type))
+    return "TOROID_COMPLEX_PRODUCT(" + type + ", " + arguments() + ")";
   switch (expr->op) {
     case Op::Integer: return integer_literal(*expr);
     case Op::Literal:
