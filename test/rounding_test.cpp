@@ -15,7 +15,7 @@ TEST_CASE("vector instructions fuse no product of complex numbers, however it is
     int main(int argc, char** argv) {
       const int n = 63 + argc;
       for (int i = 0; i < 128; i++) z[i / 2][i % 2] = CMPLX(a[i] = sin(i + 1), b[i] = cos(3 * i));
-      z[9][0] = CMPLX(INFINITY, NAN);
+      z[0][0] = CMPLX(3.3, 4.7), z[9][0] = CMPLX(INFINITY, NAN), z[10][0] = CMPLX(1e308, 1e308);
     #pragma scop
       for (int i = 0; i < n; i++) z[i][1] = z[i][1] - z[i][0] * z[0][0];
     #pragma endscop
@@ -32,7 +32,7 @@ TEST_CASE("vector instructions fuse no product of complex numbers, however it is
         c[2 * i + 1] = odd + b[2 * i + 1];
       }
     #pragma endscop
-      for (int i = 0; i < 128; i++) printf("%a %a %a\n", creal(z[i / 2][1]), cimag(z[i / 2][1]), c[i]);
+      for (int i = 0; i < 128; i++) printf("%a %a %a\n", fabs(creal(z[i / 2][1])), fabs(cimag(z[i / 2][1])), c[i]);
     })",
                   {{"-O1", "-march=native"}});
   require_distributed(subject.check(2), 3);

@@ -178,6 +178,16 @@ TOROID_INLINE long toroid_even_part(long total, long limit, long unit) {
  * even with fp-contract=off. That is just what a product of complex numbers has. */
 #if !defined(__clang__) && __GNUC__ == 12
 #define TOROID_ROUNDED(product) __builtin_assoc_barrier(product)
+/* For the rare product that must recover an infinity from a NaN. */
+#define TOROID_DEFINE_PRODUCT(type)                                                                \
+  static __attribute__((                                                                           \
+      noinline, unused, cold, const,                                                               \
+      optimize("no-tree-slp-vectorize", "fp-contract=off"))) type type##_product(type a, type b) { \
+    return a * b;                                                                                  \
+  }
+TOROID_DEFINE_PRODUCT(toroid_complex_float)
+TOROID_DEFINE_PRODUCT(toroid_complex_double)
+TOROID_DEFINE_PRODUCT(toroid_complex_long_double)
 #define TOROID_COMPLEX_PRODUCT(type, left, right)                                    \
   __extension__({                                                                    \
     const type toroid_l = (left), toroid_r = (right);                                \
@@ -187,7 +197,7 @@ TOROID_INLINE long toroid_even_part(long total, long limit, long unit) {
     __imag__ toroid_p = TOROID_ROUNDED(__real__ toroid_l * __imag__ toroid_r) +      \
                         TOROID_ROUNDED(__imag__ toroid_l * __real__ toroid_r);       \
     __builtin_expect(__builtin_isunordered(__real__ toroid_p, __imag__ toroid_p), 0) \
-        ? toroid_l* toroid_r                                                         \
+        ? type##_product(toroid_l, toroid_r)                                         \
         : toroid_p;                                                                  \
   })
 #else
