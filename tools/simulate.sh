@@ -24,7 +24,7 @@ rm -f "$work"/*.o
 printf '%s\n' src/{runtime,plan,cost}/*.cpp tools/simulation.cpp samples/library/scaling.c \
   "$work/kernels_mpi.c" | grep -v square_roots | xargs -P "$(nproc)" -n 1 bash -c 'compile "$0"'
 wrapped=(aligned_alloc free mmap munmap madvise sched_yield nanosleep MPI_Test MPI_Testall
-  _ZN6toroid7runtime9run_tilesERKNS0_7TileJobE)
+  MPI_Iallreduce _ZN6toroid7runtime9run_tilesERKNS0_7TileJobE)
 smpicxx -s -fopenmp "$work"/*.o "${wrapped[@]/#/-Wl,--wrap=}" -o "$work/scaling"
 
 # simulate TORUS ARGUMENTS...: the torus has the shape of the grid, with its last side first.
@@ -42,7 +42,7 @@ EOF
   OMP_NUM_THREADS=1 TOROID_MEMORY=16000000000 smpirun -np $count -platform "$work/torus.xml" \
     -hostfile "$work/hosts" --log=root.thresh:critical --cfg=smpi/host-speed:50Gf \
     --cfg=smpi/tmpdir:"$work" --cfg=smpi/shared-malloc:local --cfg=smpi/test:0 \
-    --cfg=network/model:CM02 --cfg=network/crosstraffic:0 --cfg=network/TCP-gamma:1e15 \
+    --cfg=smpi/allreduce:rdb --cfg=network/model:CM02 --cfg=network/crosstraffic:0 --cfg=network/TCP-gamma:1e15 \
     "$work/scaling" "${@:2}"
 }
 

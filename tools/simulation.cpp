@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <ctime>
 #include <set>
+
 #include <string>
 
 #include <utility>
@@ -146,10 +147,18 @@ int __wrap_MPI_Test(MPI_Request* request, int* is_done, MPI_Status* status) {
   return result;
 }
 
-int __wrap_MPI_Testall(int count, MPI_Request* requests, int* is_done, MPI_Status* statuses) {
-  const int result = PMPI_Testall(count, requests, is_done, statuses);
-  for (int at = 0; at < count; ++at) Polls::own().note(&requests[at], *is_done != 0);
-  return result;
+// A simulated kernel does not poll, so the runtime tests a group only while it waits for it.
+int __wrap_MPI_Testall(int count, MPI_Request* requests, int* are_done, MPI_Status* /*statuses*/) {
+  for (int at = 0; at < count; ++at) MPI_Wait(&requests[at], MPI_STATUS_IGNORE);
+  *are_done = 1;
+  return MPI_SUCCESS;
+}
+
+// SMPI's own has every rank send to every other, which no real MPI does.
+int __wrap_MPI_Iallreduce(const void* terms, void* totals, int count, MPI_Datatype type,
+                          MPI_Op operation, MPI_Comm group, MPI_Request* request) {
+  *request = MPI_REQUEST_NULL;
+  return MPI_Allreduce(terms, totals, count, type, operation, group);
 }
 
 int __wrap_sched_yield() {

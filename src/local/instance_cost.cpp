@@ -6,8 +6,6 @@
 
 #include "analysis/graph.h"
 #include "local/locality.h"
-#include "mapping/restructure.h"
-#include "mapping/unknowns.h"
 
 namespace toroid {
 namespace {
@@ -159,7 +157,7 @@ std::optional<Strip> strip_of(const Kernel& kernel, int statement) {
 
 bool has_clock(const Statement& statement, const Phase& phase) {
   if (phase.depth != 1 || statement.depth() < 3) return false;
-  const std::vector<isl::aff> counters = counters_of(statement.domain);
+  const std::vector<isl::aff> counters = poly::counters_of(statement.domain);
   return poly::graph(statement.domain, {counters.begin() + 1, counters.end()}).is_injective();
 }
 

@@ -12,7 +12,6 @@
 #include "local/schedule_tree.h"
 #include "local/vector_form.h"
 #include "mapping/partition.h"
-#include "mapping/unknowns.h"
 
 namespace toroid {
 namespace {

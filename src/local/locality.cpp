@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "mapping/partition.h"
-#include "mapping/unknowns.h"
 
 namespace toroid {
 namespace {

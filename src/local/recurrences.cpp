@@ -4,7 +4,6 @@
 
 #include "analysis/graph.h"
 #include "local/instance_cost.h"
-#include "mapping/unknowns.h"
 
 namespace toroid {
 namespace {

@@ -7,8 +7,6 @@
 
 namespace toroid {
 
-using poly::counters_of;
-
 /// Gives each of `groups` loops of its own, and runs the groups in this order. Requires that they
 /// hold every statement once, and that no dependence or private variable leads to an earlier one.
 void distribute_loops(Scop& scop, const std::vector<Group>& groups);
