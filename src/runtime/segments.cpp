@@ -6,6 +6,10 @@
 namespace toroid::runtime {
 namespace {
 
+/// The processor fetches ahead by itself only within a page, and a column has few rows on each.
+/// Past the end of a column, the next one usually follows.
+constexpr std::size_t kRowsAhead = 128;
+
 /// Copies between the rows and `buffer`, into the rows if that is constant, and returns its end.
 template <typename Byte>
 Byte* copy_rows(Segment segment, Byte* buffer) {
@@ -13,11 +17,14 @@ Byte* copy_rows(Segment segment, Byte* buffer) {
     // Copies of its own stay in registers, though the stores may alias anything.
     const Segment own = segment;
     Byte* next = buffer;
-    for (std::size_t at = 0; at < own.rows; ++at, next += bytes)
+    for (std::size_t at = 0; at < own.rows; ++at, next += bytes) {
+      if (bytes <= sizeof(double))
+        __builtin_prefetch(own.row(at + kRowsAhead), std::is_const_v<Byte>);
       if constexpr (std::is_const_v<Byte>)
         std::memcpy(own.row(at), next, bytes);
       else
         std::memcpy(next, own.row(at), bytes);
+    }
     return next;
   };
   // For a single number, a call of memcpy would cost more than the copy.
