@@ -5,30 +5,13 @@
 namespace toroid {
 namespace {
 
-std::int64_t length_of(const poly::Row& row) {
-  std::int64_t length = 0;
-  for (const std::int64_t entry : row) length += std::abs(entry);
-  return length;
-}
-
-poly::Matrix all_rows(std::size_t size) {
-  if (size == 0) return {{}};
-  poly::Matrix rows;
-  for (const poly::Row& head : all_rows(size - 1))
-    for (const std::int64_t last : {1, 0, -1}) {
-      rows.push_back(head);
-      rows.back().push_back(last);
-    }
-  return rows;
-}
-
 bool moves_little(const poly::Matrix& inverse, const std::vector<poly::Matrix>& accesses) {
   poly::Row time;
   for (const poly::Row& row : inverse) time.push_back(row.front());
-  return length_of(time) == 1 && std::abs(poly::determinant(inverse)) == 1 &&
+  return poly::length_of(time) == 1 && std::abs(poly::determinant(inverse)) == 1 &&
          std::ranges::all_of(accesses, [&](const poly::Matrix& access) {
            const std::optional<Layout> layout = derive_layout(access, inverse);
-           return layout && length_of(layout->move) <= 1;
+           return layout && poly::length_of(layout->move) <= 1;
          });
 }
 
@@ -78,7 +61,7 @@ std::optional<std::pair<poly::Row, poly::Row>> find_collision(isl::ctx context,
 std::vector<poly::Matrix> search_mappings(std::size_t loops,
                                           const std::vector<poly::Matrix>& accesses,
                                           const RowFilter& filter) {
-  const poly::Matrix rows = all_rows(loops);
+  const poly::Matrix rows = poly::small_rows(loops, 1);
   std::vector<poly::Matrix> found;
   poly::Matrix inverse;
   const std::function<void()> extend = [&] {

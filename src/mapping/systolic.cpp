@@ -3,7 +3,6 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "analysis/graph.h"
 #include "analysis/privatise.h"
@@ -27,19 +26,10 @@ void add_once(std::vector<Value>& values, const Value& value) {
 
 poly::Row negated(const poly::Row& row) { return poly::combine(row, -1, row, 0); }
 
-std::int64_t length_of(const poly::Row& row) {
-  return std::transform_reduce(row.begin(), row.end(), std::int64_t{0}, std::plus{},
-                               [](std::int64_t entry) { return std::abs(entry); });
-}
-
-/// Every vector of `count` entries up to `limit` in size: short ones first, then positive ones.
+/// Short ones first, then positive ones.
 poly::Matrix small_vectors(int count, std::int64_t limit) {
-  poly::Matrix vectors{{}};
-  for (int at = 0; at < count; ++at)
-    for (const poly::Row& start : std::exchange(vectors, {}))
-      for (std::int64_t entry = limit; entry >= -limit; --entry)
-        vectors.emplace_back(start).push_back(entry);
-  std::ranges::stable_sort(vectors, {}, length_of);
+  poly::Matrix vectors = poly::small_rows(count, limit);
+  std::ranges::stable_sort(vectors, {}, poly::length_of);
   return vectors;
 }
 
@@ -87,7 +77,7 @@ void add_broadcasts(const Scop& scop, int position, Recurrence& recurrence) {
     const auto matrix = subscripts ? linear_parts(*subscripts) : std::nullopt;
     if (!matrix) return;
     const poly::Matrix lines = poly::null_space(*matrix, statement.depth());
-    if (lines.size() != 1 || length_of(lines.front()) > kMaxDistance) return;
+    if (lines.size() != 1 || poly::length_of(lines.front()) > kMaxDistance) return;
     // A line with a gap would have two beginnings.
     const isl::set beginnings =
         statement.domain.subtract(steps_along(statement.domain, lines.front()).range());
@@ -156,7 +146,7 @@ auto awkwardness(const Scop& scop, const Recurrence& recurrence, const SystolicA
   const auto crosses = [&](const poly::Row& row) { return poly::dot(row, array.projection) != 0; };
   const poly::Matrix written =
       linear_parts(written_subscripts(scop.statements[recurrence.lead])).value_or(poly::Matrix{});
-  return std::tuple(length_of(array.projection), std::ranges::any_of(written, crosses),
+  return std::tuple(poly::length_of(array.projection), std::ranges::any_of(written, crosses),
                     std::ranges::any_of(recurrence.distances, crosses));
 }
 

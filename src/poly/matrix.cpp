@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <stdexcept>
+#include <utility>
 
 namespace toroid::poly {
 namespace {
@@ -63,6 +64,21 @@ std::int64_t dot(const Row& left, const Row& right) {
   std::int64_t sum = 0;
   for (std::size_t at = 0; at < left.size(); ++at) sum = multiply_add(left[at], right[at], sum);
   return sum;
+}
+
+std::int64_t length_of(const Row& row) {
+  std::int64_t length = 0;
+  for (const std::int64_t entry : row) length += std::abs(entry);
+  return length;
+}
+
+Matrix small_rows(std::size_t count, std::int64_t limit) {
+  Matrix rows{{}};
+  for (std::size_t at = 0; at < count; ++at)
+    for (const Row& start : std::exchange(rows, {}))
+      for (std::int64_t entry = limit; entry >= -limit; --entry)
+        rows.emplace_back(start).push_back(entry);
+  return rows;
 }
 
 Row combine(const Row& left, std::int64_t a, const Row& right, std::int64_t b) {

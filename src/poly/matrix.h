@@ -25,6 +25,12 @@ std::size_t pivot_of(const Row& row);
 
 std::int64_t dot(const Row& left, const Row& right);
 
+/// The sum of the entries' sizes.
+std::int64_t length_of(const Row& row);
+
+/// Every row of `count` entries up to `limit` in size, in descending order.
+Matrix small_rows(std::size_t count, std::int64_t limit);
+
 /// `left * a + right * b`.
 Row combine(const Row& left, std::int64_t a, const Row& right, std::int64_t b);
 
