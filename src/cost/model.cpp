@@ -25,6 +25,13 @@ constexpr double kPairSeconds = 2e-7;
 constexpr long kSomeBlocks = 16;
 constexpr long kSomeSenders = 3;
 
+/// The ranks that stand for all in an estimate.
+std::vector<int> sample_ranks(Grid grid) {
+  std::vector<int> ranks{0, grid.size() / 2, grid.size() - 1};
+  ranks.erase(std::ranges::unique(ranks).begin(), ranks.end());
+  return ranks;
+}
+
 class Estimator {
  public:
   Estimator(const Folding& folding, const Symbols& sizes, const Machine& machine)
@@ -294,12 +301,6 @@ Estimate estimate_farm(const Folding& folding, const Symbols& sizes, Machine mac
 }
 
 }  // namespace
-
-std::vector<int> sample_ranks(Grid grid) {
-  std::vector<int> ranks{0, grid.size() / 2, grid.size() - 1};
-  ranks.erase(std::ranges::unique(ranks).begin(), ranks.end());
-  return ranks;
-}
 
 Estimate estimate(const Folding& folding, const Symbols& sizes, const Machine& machine) {
   return folding.plan().is_farm && folding.grid().size() > 1

@@ -50,7 +50,4 @@ struct Estimate {
 /// middle. Infinite if the plan needs too much memory.
 Estimate estimate(const plan::Folding& folding, const plan::Symbols& sizes, const Machine& machine);
 
-/// The ranks that stand for all in an estimate.
-std::vector<int> sample_ranks(plan::Grid grid);
-
 }  // namespace toroid::cost

@@ -34,8 +34,7 @@ std::optional<isl::pw_aff> find_pivot(const Scop& scop, const Statement& stateme
   return pivot;
 }
 
-}  // namespace
-
+/// The part of `edges` that joins members of `instances`.
 std::vector<Edge> edges_among(const std::vector<Edge>& edges, const Instances& instances) {
   std::vector<Edge> among;
   for (const Edge& edge : edges)
@@ -45,6 +44,8 @@ std::vector<Edge> edges_among(const std::vector<Edge>& edges, const Instances& i
                            .intersect_range(instances.at(edge.to))});
   return among;
 }
+
+}  // namespace
 
 std::optional<std::vector<Instances>> split_at_pivot(const Scop& scop, const Instances& instances,
                                                      const std::vector<Edge>& edges, int level) {

@@ -29,7 +29,4 @@ std::optional<int> wavefront_slope(const Scop& scop, const Group& group,
 std::optional<Reduction> lane_reduction(const Scop& scop, const Statement& statement, int level,
                                         bool reassociate);
 
-/// The part of `edges` that joins members of `instances`.
-std::vector<Edge> edges_among(const std::vector<Edge>& edges, const Instances& instances);
-
 }  // namespace toroid
