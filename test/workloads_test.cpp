@@ -38,13 +38,19 @@ TEST_CASE("the C++ workloads run distributed with the sequential output") {
 }
 
 TEST_CASE("the benchmark checks a program and prints its ratios") {
-  const Outcome outcome = run({tool("toroid-bench"), source_path("samples/workloads/matmul.c"),
-                               "--args=60", "--runs=1", "--cores=2"});
+  const TemporaryFolder folder;
+  write_file(folder / "list.txt",
+             "# A comment\r\n" + source_path("samples/workloads/lu.c") + " 50\r\n");
+  const Outcome outcome =
+      run({tool("toroid-bench"), source_path("samples/workloads/matmul.c"), folder / "list.txt",
+           "--args=60", "--runs=1", "--cores=2", "--chart=" + folder / "chart.svg"});
   CAPTURE(outcome.errors);
-  CHECK(outcome.status == 0);
+  REQUIRE(outcome.status == 0);
   CHECK_THAT(
       outcome.output,
-      Catch::Matches(R"([\s\S]*\| matmul +\| +[\d.]+ \| +[\d.]+ \|[\s\S]*geometric mean[\s\S]*)"));
+      Catch::Matches(
+          R"([\s\S]*\| matmul 60 +\| +[\d.]+ \|[\s\S]*\| lu 50 [\s\S]*geometric mean[\s\S]*)"));
+  CHECK_THAT(read_file(folder / "chart.svg"), Catch::Contains(">lu 50</text>"));
 }
 
 }  // namespace toroid::testing
