@@ -60,6 +60,24 @@ TEST_CASE("triangular solves and factorisations run in register tiles") {
   CHECK(llvm::StringRef(code).count(" pace=2") >= 4);
 }
 
+TEST_CASE("a thin product may share its phase with statements outside its loops") {
+  Subject subject("thin.c", R"(
+    #include <stdio.h>
+    double a[9][9], b[9][9], c[9];
+    int main(void) {
+      for (int i = 0; i < 81; i++) b[i / 9][i % 9] = i % 7;
+    #pragma scop
+      for (int i = 0; i < 9; i++)
+        for (int j = 0; j < 9; j++)
+          for (int k = 0; k < i; k++) b[i][j] += (a[i][k] + 0.5) * b[k][j];
+      for (int j = 0; j < 9; j++) c[j] = b[8][j];
+    #pragma endscop
+      for (int j = 0; j < 9; j++) printf("%a\n", c[j]);
+    })",
+                  {});
+  require_distributed(subject.check(3));
+}
+
 TEST_CASE("the classical algorithms send and hold the blocks that they should") {
   // On q x q ranks, a rank receives 2 (q - 1) blocks. It holds one more for each transfer under
   // way.

@@ -137,7 +137,10 @@ Group thin_products(const Mapping& mapping) {
     const std::optional<Contraction> product = find_contraction(mapping.scop, own, phase.depth);
     // Its rows or its columns feed each other.
     const auto feeds = [&](int level) {
-      return !is_parallel(edges_within(mapping.dependences.edges, phase.statements, level), level);
+      Group loop = phase.statements;
+      std::erase_if(loop,
+                    [&](int other) { return common_depth(mapping.scop, {lead, other}) <= level; });
+      return !is_parallel(edges_within(mapping.dependences.edges, loop, level), level);
     };
     if (product && own.depth() == phase.depth + 3 &&
         (feeds(product->rows) || feeds(product->columns)))
