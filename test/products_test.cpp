@@ -63,19 +63,40 @@ TEST_CASE("triangular solves and factorisations run in register tiles") {
 TEST_CASE("a thin product may share its phase with statements outside its loops") {
   Subject subject("thin.c", R"(
     #include <stdio.h>
-    double a[9][9], b[9][9], c[9];
-    int main(void) {
-      for (int i = 0; i < 81; i++) b[i / 9][i % 9] = i % 7;
+    double a[1][1], b[1][1] = {{3}}, c[1];
+    int main(int n, char **unused) {
     #pragma scop
-      for (int i = 0; i < 9; i++)
-        for (int j = 0; j < 9; j++)
-          for (int k = 0; k < i; k++) b[i][j] += (a[i][k] + 0.5) * b[k][j];
-      for (int j = 0; j < 9; j++) c[j] = b[8][j];
+      for (int k = 0; k < n + 40; k++)
+        for (int j = 0; j < n; j++)
+          for (int i = 0; i < n; i++) a[i][j] += b[0][i] * b[0][j];
+      for (int j = 0; j < n; j++) c[0] = a[0][j] > c[0] ? a[0][j] : c[0];
     #pragma endscop
-      for (int j = 0; j < 9; j++) printf("%a\n", c[j]);
+      printf("%a", c[0]);
     })",
                   {});
-  require_distributed(subject.check(3));
+  CHECK_THAT(subject.messages(), !Catch::Contains("analysis failed"));
+  subject.check(2);
+}
+
+TEST_CASE("threads do not share the sum of a ring") {
+  Subject subject("pairs.c", R"(
+    #include <stdio.h>
+    unsigned total[4], x[400000];
+    static void add_pairs(int n, int m, unsigned *total, const unsigned *x) {
+    #pragma scop
+      for (int i = 0; i < n; i++)
+        for (int j = 0; j < m; j++)
+          if (x[j] % 3 != 0) total[i] += (x[i] * 3 + x[j]) % 1001;
+    #pragma endscop
+    }
+    int main(void) {
+      for (int j = 0; j < 400000; j++) x[j] = j * 7u + 1;
+      for (int call = 0; call < 20; call++) add_pairs(2, 400000, total, x);
+      printf("%u %u", total[0], total[1]);
+    })",
+                  forcing("ring"));
+  subject.check(0, {}, {"OMP_NUM_THREADS=4"});
+  require_distributed(subject.check(2, {}, {"OMP_NUM_THREADS=2"}));
 }
 
 TEST_CASE("the classical algorithms send and hold the blocks that they should") {

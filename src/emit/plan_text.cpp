@@ -104,6 +104,8 @@ std::string phase_line(const Scop& scop, const Phase& phase, const Kernel& kerne
                      attribute("tile", tiling.sides) + attribute("replicated", phase.replicated);
   if (phase.stepped) line += number("stepped", *phase.stepped);
   if (tiling.contiguous) line += number("contiguous", *tiling.contiguous);
+  if (const std::optional<int> summed = phase.rotation ? phase.rotation->summed : std::nullopt)
+    line += number("summed", *summed);
   return line + (tiling.few_tiles ? " few_tiles" : "");
 }
 

@@ -29,6 +29,8 @@ struct Rotation {
   /// For partial results: the neutral value, and the total of the Local nodes 0 and 1.
   ExprPtr identity;
   ExprPtr total;
+  /// The axis along which instances update the same element, if any.
+  std::optional<int> summed;
 };
 
 /// An axis that is cut up along one dimension of the rank grid. By default each rank gets one

@@ -280,7 +280,7 @@ Phase rotate(Scop& scop, int statement, const std::vector<Edge>& edges, int dept
 
   const std::optional<int> summed = summed_axis(own, edges, loops, travellers);
   std::optional<Refusal> ordered = why_ordered(own, reassociate);
-  Rotation rotation{.turns = find_turns(own, arrays, torus, !ordered)};
+  Rotation rotation{.turns = find_turns(own, arrays, torus, !ordered), .summed = summed};
   rotation.is_open = rotation.turns.contains("cannon") && rotation.turns.at("cannon").size() > 1;
   if (ordered && summed &&
       !keeps_order(rotation.turns.begin()->second.front(), edges, loops, *summed, depth)) {

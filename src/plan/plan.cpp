@@ -92,7 +92,7 @@ Phase parse_phase(const Line& line) {
   return {kinds.at(line.subject()), static_cast<int>(line.number("kernel")),
           line.numbers("tile"),     line.numbers("replicated"),
           line.position("stepped"), line.position("contiguous"),
-          line.has("few_tiles")};
+          line.position("summed"),  line.has("few_tiles")};
 }
 
 /// Each operand has `NAME=KIND` and `NAME.layout=PATTERN;MOVE`.

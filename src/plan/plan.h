@@ -138,6 +138,8 @@ struct Phase {
   std::vector<long> replicated;
   std::optional<int> stepped;
   std::optional<int> contiguous;
+  /// Instances along this axis update the same elements, so threads must not share it.
+  std::optional<int> summed;
   bool few_tiles = false;
 
   std::vector<Fold> folds;

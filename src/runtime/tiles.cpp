@@ -123,11 +123,12 @@ std::array<Cut, TOROID_MAX_AXES> parallel_cuts(const TileJob& job) {
                : 1;
   };
   for (int axis = 0; axis < axes; ++axis)
-    if (phase.tile[axis] > 0) counts[axis] = ceiling(size(axis), phase.tile[axis]);
+    if (phase.tile[axis] > 0 && phase.summed != axis)
+      counts[axis] = ceiling(size(axis), phase.tile[axis]);
 
   const long wanted = job.threads == 1 ? 1 : job.threads * (phase.few_tiles ? 1 : kTilesPerThread);
   const auto total = [&] { return counts[0] * counts[1]; };
-  if (phase.few_tiles && axes == 2) {
+  if (phase.few_tiles && axes == 2 && phase.summed.value_or(axes) >= axes) {
     // Tiles pack least when they are square, so each prime factor of the threads cuts the longer
     // side.
     for (long left = job.threads, factor = 2; left > 1; ++factor)
@@ -137,7 +138,7 @@ std::array<Cut, TOROID_MAX_AXES> parallel_cuts(const TileJob& job) {
   }
   for (const bool takes_contiguous : {false, true})
     for (int axis = 0; axis < axes; ++axis)
-      if ((phase.contiguous == axis) == takes_contiguous &&
+      if ((phase.contiguous == axis) == takes_contiguous && phase.summed != axis &&
           total() < (takes_contiguous ? job.threads : wanted))
         counts[axis] = std::min(size(axis), counts[axis] * ceiling(wanted, total()));
 
