@@ -38,4 +38,25 @@ TEST_CASE("vector instructions fuse no product of complex numbers, however it is
   require_distributed(subject.check(2), 3);
 }
 
+TEST_CASE("a float sum of double terms is rounded after each term") {
+  Subject subject("narrow.c", R"(
+    #include <complex.h>
+    #include <stdio.h>
+    float complex a[40];
+    unsigned b[62], c[31][80];
+    int main(int argc, char** argv) {
+      const int n = 39 + argc, m = 30 + argc;
+      for (int i = 0; i < 31 * 80; i++) b[i % 62] = c[i / 80][i % 80] = i * 2654435761u;
+    #pragma scop
+      for (int j = 0; j < n; j++)
+        for (int k = 0; k < m; k++)
+          a[j] += (float complex)((float)(b[2 * k] % 101) / 101) *
+                  conj((float complex)((float)(c[k][2 * j] % 101) / 101));
+    #pragma endscop
+      for (int j = 0; j < n; j++) printf("%a %a\n", creal(a[j]), cimag(a[j]));
+    })",
+                  {});
+  require_distributed(subject.check(2));
+}
+
 }  // namespace toroid::testing

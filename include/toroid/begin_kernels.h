@@ -94,6 +94,11 @@ TOROID_INLINE const char* toroid_pointer_at(const volatile void* toroid_base, lo
 #pragma GCC push_options
 #ifdef __OPTIMIZE__
 #pragma GCC optimize("O3", "fp-contract=off", "vect-cost-model=dynamic")
+#if __GNUC__ == 12
+/* Where it packs neighbouring statements into vectors, gcc 12 gets sums wrong that go from float to
+ * double and back. */
+#pragma GCC optimize("no-tree-slp-vectorize")
+#endif
 #endif
 #define TOROID_INDEPENDENT _Pragma("GCC ivdep")
 /* A short loop that is unrolled first is often not vectorised. */
