@@ -46,6 +46,32 @@ TEST_CASE("overlapping arrays take the original loops, and only they") {
   }
 }
 
+TEST_CASE("two fields in the same rows are no overlap, unless the rows are out of step") {
+  Subject subject("fields.c", R"(
+    #include <stdio.h>
+    struct cell { double old, next; };
+    static double data[8 * 40 + 1];
+    static void step(struct cell **rows) {
+    #pragma scop
+      for (int i = 0; i < 7; i++)
+        for (int j = 0; j < 20; j++) rows[i][j].next = rows[i][j].old + rows[i + 1][j].old;
+    #pragma endscop
+    }
+    int main(void) {
+      struct cell *rows[8];
+      for (int i = 0; i < 8 * 40; i++) data[i] = i % 13, rows[i / 40] = (struct cell *)data + i / 40 * 20;
+      step(rows);
+      rows[7] = (struct cell *)(data + 1);
+      step(rows);
+      for (int i = 0; i < 8 * 40; i++) printf("%g ", data[i]);
+    })",
+                  {{"-fno-strict-aliasing"}});
+  const RegionStats region = subject.check(3).at(0);
+  CHECK(region.distributed_calls == 1);
+  CHECK(region.fallback_calls == 1);
+  CHECK(region.total("exit_bytes") == 4 * 20 * sizeof(double));
+}
+
 TEST_CASE("each assumption is guarded") {
   const std::vector<RegionStats> regions = Subject(program("guards.c")).check(3);
   REQUIRE(regions.size() == 5);

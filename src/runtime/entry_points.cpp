@@ -19,7 +19,7 @@ namespace {
 constexpr long kLargeBytes = 32L << 20;
 
 void expect_large_writes(const plan::Region& region, const Arguments& arguments) {
-  for (const auto& [begin, end, position] : arguments.spans) {
+  for (const auto& [begin, end, position, base] : arguments.spans) {
     const plan::Array& array = region.arguments[position];
     if (!array.written || array.uncertain || array.table_rank() > 0 || end - begin <= kLargeBytes)
       continue;

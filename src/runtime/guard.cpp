@@ -30,7 +30,7 @@ char* bytes_at(const toroid_argument& argument) {
 /// The bytes that dimensions from `first` on cover, relative to element 0.
 Span span_of(const plan::Array& array, const plan::Box& box, const toroid_argument& argument,
              int first, int position) {
-  Span span{0, array.bytes, position};
+  Span span{0, array.bytes, position, nullptr};
   for (int at = first; at < array.rank(); ++at) {
     const Wide low = Wide{box.sides[at].lo} * argument.stride[at];
     const Wide high = Wide{box.sides[at].hi} * argument.stride[at];
@@ -64,7 +64,7 @@ bool view_rows(const plan::Array& array, const plan::Symbols& sizes,
                            storage.box.volume(array.table_rank())))
     return false;
   add_row_table(storage, array);
-  std::vector<Span> rows(storage.rows.size(), {Wide{1} << 100, 0, position});
+  std::vector<Span> rows(storage.rows.size(), {Wide{1} << 100, 0, position, nullptr});
   const int last = array.rank() - 1;
   const auto visit = [&](const long* index, long length) {
     char* row = bytes_at(argument);
@@ -81,7 +81,7 @@ bool view_rows(const plan::Array& array, const plan::Symbols& sizes,
     const Span part = span_of(array, run, argument, array.table_rank(), position);
     Span& whole = rows[&entry - storage.rows.data()];
     whole = {std::min(whole.begin, number_of(entry) + part.begin),
-             std::max(whole.end, number_of(entry) + part.end), position};
+             std::max(whole.end, number_of(entry) + part.end), position, row};
   };
   for (const plan::Piece& piece : array.touches)
     plan::for_each_run(piece, sizes, [&](const long* index, long length) {
@@ -131,7 +131,7 @@ bool any_conflict(const plan::Region& region, std::vector<Span>& spans) {
     for (auto later = span + 1; later != spans.end() && later->begin < span->end; ++later) {
       const plan::Array& second = region.arguments[later->array];
       const bool are_siblings = first.family != 0 && first.family == second.family &&
-                                first.offset != second.offset && first.table_rank() == 0;
+                                first.offset != second.offset && span->base == later->base;
       if ((first.written || second.written) && !are_siblings) return true;
     }
   }
@@ -179,8 +179,8 @@ std::optional<std::vector<Span>> view_arguments(const plan::Region& region,
       if (!view_rows(array, sizes, argument, position, own, spans)) return {};
       continue;
     }
-    spans.push_back(
-        {number_of(own.view.origin) + span.begin, number_of(own.view.origin) + span.end, position});
+    spans.push_back({number_of(own.view.origin) + span.begin, number_of(own.view.origin) + span.end,
+                     position, bytes_at(argument)});
     char* const origin = static_cast<char*>(own.view.origin);
     if (array.read_ahead && array.uncertain && !is_readable(origin + span.begin, origin + span.end))
       return {};

@@ -11,6 +11,8 @@ struct Span {
   Wide begin;
   Wide end;
   int array;
+  /// Where the subscripts of that array or row count from, without the offset of its field.
+  const char* base;
 };
 
 /// `base + offset`, or the address of zeros if no memory is there. A pointer that the loops use
