@@ -82,6 +82,40 @@ TEST_CASE("macros from the command line may have the names that generated code u
   require_distributed(subject.check(2));
 }
 
+TEST_CASE("only real directives renumber lines or hide a header") {
+  const TemporaryFolder folder;
+  write_file(folder / "twice.h", R"(/* Do not add #pragma once here.
+    #1 fills, and
+    #2 fills again. */
+    static int NAME(void) {
+    #pragma scop
+      for (int i = 0; i < 40; i++) a[i] += i;
+    #pragma endscop
+      return __LINE__;
+    })");
+  write_file(folder / "main.c", R"(#include <stdio.h>
+    int a[40];
+    #define NAME first
+    #include "twice.h"
+    #undef NAME
+    #define NAME second
+    #define START 700
+    #line START "model.y"
+    #include "twice.h"
+    #if 0
+    #line 900
+    #endif
+    int main(void) {
+      printf("%d ", first());
+      printf("%d ", second());
+    #pragma scop
+      for (int i = 0; i < 40; i++) a[i] *= 3;
+    #pragma endscop
+      printf("%d %s %d", a[30], __FILE__, __LINE__);
+    })");
+  require_distributed(Subject(folder / "main.c").check(2), 3);
+}
+
 TEST_CASE("lines keep their numbers, whatever ends them") {
   const std::string end = GENERATE("\r\n", "\r");
   std::string text;

@@ -121,18 +121,15 @@ class LibraryTranslator {
     // The body is rewritten as a text of its own, which starts on the same line.
     const Span body = function.routine.body;
     const Text& file = source_->texts[body.text];
-    const std::string line =
-        "#line " +
-        std::to_string(llvm::StringRef(file.contents).take_front(body.begin).count('\n') + 1) +
-        "\n";
-    const Text copy{file.name, file.path,
-                    line + file.contents.substr(body.begin, body.end - body.begin)};
+    Text copy{file.name, file.path, file.contents.substr(body.begin, body.end - body.begin)};
+    copy.marks = {line_at(file, body.begin)};
+    llvm::copy_if(file.marks, std::back_inserter(copy.marks),
+                  [&](const LineMark& mark) { return mark.offset > body.begin; });
+    for (LineMark& mark : copy.marks) mark.offset -= body.begin;
     std::vector<Edit> edits;
     const auto edit = [&](const Span& span, const std::string& text) {
       if (span.text == body.text && body.begin <= span.begin && span.end <= body.end)
-        edits.push_back(
-            {{0, span.begin - body.begin + line.size(), span.end - body.begin + line.size()},
-             text});
+        edits.push_back({{0, span.begin - body.begin, span.end - body.begin}, text});
     };
     for (const Region* region : function.regions) {
       if (region->statements.text != body.text)

@@ -1,8 +1,6 @@
 #include "driver/rewrite.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/SmallVector.h>
-#include <llvm/Support/Regex.h>
 
 #include <algorithm>
 #include <set>
@@ -12,30 +10,9 @@
 namespace toroid {
 namespace {
 
-std::optional<Span> find_pragma_once(const std::vector<Text>& texts, std::size_t text) {
-  static const llvm::Regex pattern("#[ \t]*pragma[ \t]+once", llvm::Regex::Newline);
-  llvm::SmallVector<llvm::StringRef> match;
-  if (!pattern.match(texts[text].contents, &match)) return {};
-  const auto begin = static_cast<std::size_t>(match[0].data() - texts[text].contents.data());
-  return Span{text, begin, begin + match[0].size()};
-}
-
-/// The directive that restores the compiler's idea of the line at `offset`, whatever the user's own
-/// `#line` directives have made it.
 std::string line_directive(const Text& text, std::size_t offset) {
-  static const llvm::Regex pattern(R"(^[ \t]*#[ \t]*(line)?[ \t]*([0-9]+)[ \t]*(".*")?)");
-  std::string file = string_literal(text.name);
-  long line = 1;
-  for (llvm::StringRef rest = llvm::StringRef(text.contents).take_front(offset);
-       rest.contains('\n'); ++line) {
-    llvm::SmallVector<llvm::StringRef> match;
-    const auto [head, tail] = rest.split('\n');
-    rest = tail;
-    if (!head.ltrim().starts_with("#") || !pattern.match(head, &match)) continue;
-    line = std::stol(match[2].str()) - 1;
-    if (!match[3].empty()) file = match[3];
-  }
-  return "#line " + std::to_string(line) + " " + file + "\n";
+  const LineMark mark = line_at(text, offset);
+  return "#line " + std::to_string(mark.line) + " " + string_literal(mark.file) + "\n";
 }
 
 class Rewriter {
@@ -52,7 +29,7 @@ class Rewriter {
             was_copied || std::ranges::any_of(texts[text].includes, [&](const Include& include) {
               return replaces(include);
             });
-        if (is_copied_[text] && find_pragma_once(texts, text))
+        if (is_copied_[text] && texts[text].pragma_once)
           changed |= once_only_.insert(texts[text].path).second;
         changed |= is_copied_[text] != was_copied;
       }
@@ -71,8 +48,7 @@ class Rewriter {
         own.push_back({include.span, "#include \"" + include.path +
                                          "\""});  // It is no longer beside its includer.
     }
-    if (const auto once = position != 0 ? find_pragma_once(*texts_, position) : std::nullopt)
-      own.push_back({*once, ""});
+    if (position != 0 && text.pragma_once) own.push_back({*text.pragma_once, ""});
     std::ranges::stable_sort(
         own, {}, [](const Edit& edit) { return std::pair(edit.span.begin, edit.span.end); });
 
@@ -103,6 +79,13 @@ class Rewriter {
 };
 
 }  // namespace
+
+LineMark line_at(const Text& text, std::size_t offset) {
+  const auto later = std::ranges::upper_bound(text.marks, offset, {}, &LineMark::offset);
+  const LineMark last = later == text.marks.begin() ? LineMark{0, 1, text.name} : *(later - 1);
+  const std::size_t lines = llvm::StringRef(text.contents).slice(last.offset, offset).count('\n');
+  return {offset, last.line + static_cast<long>(lines), last.file};
+}
 
 std::vector<Edit> as_edits(std::vector<Wrap> wraps) {
   std::ranges::stable_sort(wraps, std::greater{},

@@ -16,6 +16,9 @@ struct Wrap {
   std::string after;
 };
 
+/// The line of `offset`, as the compiler counts it.
+LineMark line_at(const Text& text, std::size_t offset);
+
 /// Requires: any two spans are nested or apart. Of equal ones, the earlier goes outside.
 std::vector<Edit> as_edits(std::vector<Wrap> wraps);
 

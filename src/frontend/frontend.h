@@ -30,12 +30,22 @@ struct Include {
   std::optional<std::size_t> entered;
 };
 
+/// The number and the file name that the compiler gives the line at `offset`.
+struct LineMark {
+  std::size_t offset = 0;
+  long line = 1;
+  std::string file;
+};
+
 /// The main file, or one inclusion of a header.
 struct Text {
   std::string name;
   std::string path;
   std::string contents;
   std::vector<Include> includes;
+  /// What its `#line` directives say, in order.
+  std::vector<LineMark> marks;
+  std::optional<Span> pragma_once;
 };
 
 /// One `#pragma toroid` line.

@@ -1,5 +1,7 @@
 #include "frontend/texts.h"
 
+#include <llvm/Support/Regex.h>
+
 namespace toroid::frontend {
 namespace {
 
@@ -51,10 +53,31 @@ void TextLog::LexedFileChanged(clang::FileID file, LexedFileChangeReason reason,
       parent != positions_.end() && !(*texts_)[parent->second].includes.empty())
     (*texts_)[parent->second].includes.back().entered = texts_->size();
   positions_[file] = texts_->size();
-  texts_->push_back({entry->getName().str(),
-                     entry->getFileEntry().tryGetRealPathName().str(),
-                     with_line_feeds(sources_->getBufferData(file).str()),
-                     {}});
+  texts_->push_back({entry->getName().str(), entry->getFileEntry().tryGetRealPathName().str(),
+                     with_line_feeds(sources_->getBufferData(file).str())});
+}
+
+void TextLog::FileChanged(clang::SourceLocation where, FileChangeReason /*reason*/,
+                          clang::SrcMgr::CharacteristicKind /*kind*/, clang::FileID /*previous*/) {
+  const std::optional<Span> place = span(where, where);
+  if (!place || !sources_->getSLocEntry(sources_->getFileID(sources_->getExpansionLoc(where)))
+                     .getFile()
+                     .hasLineDirectives())
+    return;
+  const clang::PresumedLoc presumed = sources_->getPresumedLoc(where);
+  (*texts_)[place->text].marks.push_back(
+      {place->begin, presumed.getLine(), presumed.getFilename()});
+}
+
+void TextLog::PragmaDirective(clang::SourceLocation hash, clang::PragmaIntroducerKind introducer) {
+  static const llvm::Regex pattern("^#[ \t]*pragma[ \t]+once");
+  const std::optional<Span> place = span(hash, hash);
+  if (!place || introducer != clang::PIK_HashPragma) return;
+  Text& text = (*texts_)[place->text];
+  llvm::SmallVector<llvm::StringRef> match;
+  if (pattern.match(llvm::StringRef(text.contents).drop_front(place->begin).split('\n').first,
+                    &match))
+    text.pragma_once = {place->text, place->begin, place->begin + match[0].size()};
 }
 
 void TextLog::InclusionDirective(clang::SourceLocation hash, const clang::Token& /*keyword*/,

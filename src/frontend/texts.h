@@ -25,6 +25,9 @@ class TextLog : public clang::PPCallbacks {
   void LexedFileChanged(clang::FileID file, LexedFileChangeReason reason,
                         clang::SrcMgr::CharacteristicKind kind, clang::FileID previous,
                         clang::SourceLocation where) override;
+  void FileChanged(clang::SourceLocation where, FileChangeReason reason,
+                   clang::SrcMgr::CharacteristicKind kind, clang::FileID previous) override;
+  void PragmaDirective(clang::SourceLocation hash, clang::PragmaIntroducerKind introducer) override;
   void InclusionDirective(clang::SourceLocation hash, const clang::Token& keyword,
                           llvm::StringRef name, bool is_angled, clang::CharSourceRange name_range,
                           clang::OptionalFileEntryRef file, llvm::StringRef search_path,
