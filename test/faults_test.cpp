@@ -24,12 +24,6 @@ constexpr const char* kRegion = R"(
   }
 )";
 
-void require_success(const Words& command) {
-  const Outcome outcome = run(command);
-  CAPTURE(command, outcome.errors);
-  REQUIRE(outcome.status == 0);
-}
-
 /// The launcher does not wait for the ranks that it kills. One that nobody has reaped yet has ended
 /// too.
 bool ends_soon(const std::string& pid) {
@@ -143,18 +137,15 @@ TEST_CASE("the constructors of every shared library run once, in any link order"
 
 TEST_CASE("no plan waits for ever when every send is synchronous") {
   const TemporaryFolder folder;
-  REQUIRE(run({"mpicc", "-shared", "-fPIC", source_path("test/programs/synchronous.c"), "-o",
-               folder / "shim.so"})
-              .status == 0);
+  const std::string synchronous = preloading(source_path("test/programs/synchronous.c"), folder);
   for (const auto& [name, plans] : {std::pair("heat2d", 2), {"lu", 2}, {"matmul_int", 7}}) {
     Subject subject(source_path("samples/workloads/" + std::string(name) + ".c"));
     for (int plan = 0; plan < plans; ++plan)
       for (const std::string block : {"0", "3"})
         if (block == "0" || plans == 2)
-          require_distributed(
-              subject.check(6, {"40", "4"},
-                            {"LD_PRELOAD=" + folder / "shim.so",
-                             "TOROID_PLAN=" + std::to_string(plan), "TOROID_CYCLIC=" + block}));
+          require_distributed(subject.check(
+              6, {"40", "4"},
+              {synchronous, "TOROID_PLAN=" + std::to_string(plan), "TOROID_CYCLIC=" + block}));
   }
 }
 

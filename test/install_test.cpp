@@ -236,9 +236,7 @@ TEST_CASE("the runtime alone comes from a git URL, runs on MPICH, and can be ins
 TEST_CASE("the Debian package names what it needs, and works") {
   const User user;
   const std::string settings = TOROID_BINARY_DIR "/CPackConfig.cmake";
-  const Outcome packed = run({"cpack", "--config", settings, "-B", user.home()});
-  INFO(packed.output << packed.errors);
-  REQUIRE(packed.status == 0);
+  require_success({"cpack", "--config", settings, "-B", user.home()});
   CHECK_THAT(user.shell("dpkg-deb --field toroid_*.deb Depends"),
              Contains("clang-19") && Contains("libclang-cpp19") && Contains("libllvm19") &&
                  Contains("libgmp10") && Contains("openmpi-bin") && Contains("libopenmpi3"));

@@ -15,10 +15,7 @@ namespace json = llvm::json;
 /// function, returns there. Requires that no script fails.
 json::Object inspect(const Words& arguments, const std::string& probe) {
   const TemporaryFolder folder;
-  const Outcome written =
-      run(Words{tool("toroid"), "--report=" + folder / "page.html"} + arguments);
-  INFO(written.errors);
-  REQUIRE(written.status == 0);
+  require_success(Words{tool("toroid"), "--report=" + folder / "page.html"} + arguments);
   write_file(folder / "page.html", read_file(folder / "page.html") + R"(<script>
 const all = (selector) => [...document.querySelectorAll(selector)];
 const texts = (selector) => all(selector).map((node) => node.textContent);

@@ -52,10 +52,7 @@ TEST_CASE("a planted fault is found, and shrinks to one statement on two ranks")
       if (rank == 1 && type == MPI_BYTE && count > 0) ((char*)data)[count - 1] ^= 1;
       return PMPI_Isend(data, count, type, to, tag, group, request);
     })");
-  REQUIRE(
-      run({"mpicc", "-shared", "-fPIC", folder / "fault.c", "-o", folder / "fault.so"}).status ==
-      0);
-  const random::Conditions faulty{.settings = {"LD_PRELOAD=" + folder / "fault.so"}};
+  const random::Conditions faulty{.settings = {preloading(folder / "fault.c", folder)}};
   const auto differs = [&](const random::Case& subject) {
     const auto failure = run_trial({subject.program}, subject.setup, faulty, folder.path()).failure;
     return failure && failure->fault == random::Fault::Differed;

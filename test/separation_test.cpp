@@ -32,9 +32,7 @@ TEST_CASE("ranks on separate hosts, at different addresses, give the sequential 
     return;
   }
   const TemporaryFolder folder;
-  REQUIRE(run({"mpicc", "-shared", "-fPIC", source_path("test/programs/whereabouts.c"), "-o",
-               folder / "shim.so"})
-              .status == 0);
+  const std::string witness = preloading(source_path("test/programs/whereabouts.c"), folder);
   // Halos of resident arrays, a pipeline, shifts and collectives, and rows that lie anywhere.
   for (const auto& [path, option, arguments] :
        {std::tuple<std::string, Words, Words>{
@@ -46,8 +44,7 @@ TEST_CASE("ranks on separate hosts, at different addresses, give the sequential 
     const Outcome outcome =
         run(hosts +
             Words{"-np", "6", "-x", "OMP_NUM_THREADS=1", "-x", "TOROID_DISTRIBUTE=always", "-x",
-                  "TOROID_STATS=" + subject.stats_path(), "-x", "LD_PRELOAD=" + folder / "shim.so",
-                  subject.translated()} +
+                  "TOROID_STATS=" + subject.stats_path(), "-x", witness, subject.translated()} +
             arguments);
     CAPTURE(path, outcome.errors);
     REQUIRE(outcome.status == 0);

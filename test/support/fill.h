@@ -35,10 +35,7 @@ class FillFolder : public TemporaryFolder {
   }
 
   Outcome require(const Words& command, const std::string& input = "") const {
-    Outcome outcome = attempt(command, input);
-    INFO(outcome.errors);
-    REQUIRE(outcome.status == 0);
-    return outcome;
+    return require_success(Words{"env", "-C", path()} + command, input);
   }
 
   /// Runs ./program, which was built with a FACTOR of 3.

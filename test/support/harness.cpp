@@ -41,6 +41,18 @@ Outcome run(const Words& command, const std::string& input) {
   return {status, read_file(folder / "output"), read_file(folder / "errors")};
 }
 
+Outcome require_success(const Words& command, const std::string& input) {
+  Outcome outcome = run(command, input);
+  CAPTURE(command, outcome.output, outcome.errors);
+  REQUIRE(outcome.status == 0);
+  return outcome;
+}
+
+std::string preloading(const std::string& source, const TemporaryFolder& folder) {
+  require_success({"mpicc", "-shared", "-fPIC", source, "-o", folder / "preloaded.so"});
+  return "LD_PRELOAD=" + folder / "preloaded.so";
+}
+
 double RegionStats::total(const std::string& counter) const {
   double sum = 0;
   for (const auto& rank : ranks) sum += rank.at(counter);

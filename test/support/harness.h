@@ -26,6 +26,13 @@ struct Outcome {
 
 Outcome run(const Words& command, const std::string& input = "");
 
+/// Likewise, and requires that it succeeds.
+Outcome require_success(const Words& command, const std::string& input = "");
+
+/// Compiles C that uses MPI into a shared library in `folder`, and returns the setting that puts it
+/// before MPI's own functions.
+std::string preloading(const std::string& source, const TemporaryFolder& folder);
+
 /// One region of a TOROID_STATS file.
 struct RegionStats {
   std::string file;

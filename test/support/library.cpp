@@ -10,10 +10,8 @@ namespace {
 
 /// Generated code and headers must add no warning.
 void run_quietly(const Words& command) {
-  const Outcome outcome = testing::run(command);
   CAPTURE(command);
-  REQUIRE(outcome.errors.empty());
-  REQUIRE(outcome.status == 0);
+  REQUIRE(require_success(command).errors.empty());
 }
 
 }  // namespace
@@ -41,13 +39,11 @@ Client::Client(const std::string& routines, const std::string& caller, const Wor
 std::string Client::run(int ranks, const Words& arguments, const Words& settings,
                         const std::string& input) {
   write_file(folder_ / "input", input);
-  const Outcome outcome =
-      testing::run(local_mpirun(ranks, Words{"TOROID_STATS=" + folder_ / "stats.json"} + settings) +
-                       Words{folder_ / "client"} + arguments,
-                   folder_ / "input");
-  CAPTURE(ranks, arguments, settings, outcome.output, outcome.errors);
-  REQUIRE(outcome.status == 0);
-  return outcome.output;
+  return require_success(
+             local_mpirun(ranks, Words{"TOROID_STATS=" + folder_ / "stats.json"} + settings) +
+                 Words{folder_ / "client"} + arguments,
+             folder_ / "input")
+      .output;
 }
 
 std::vector<RegionStats> Client::stats(int world_rank) const {

@@ -25,9 +25,7 @@ std::string written(const std::string& path, const std::string& text) {
 }  // namespace
 
 json::Array what_if(const Words& arguments) {
-  const Outcome outcome = run(Words{tool("toroid"), "--what-if=json"} + arguments);
-  INFO(outcome.errors);
-  REQUIRE(outcome.status == 0);
+  const Outcome outcome = require_success(Words{tool("toroid"), "--what-if=json"} + arguments);
   llvm::Expected<json::Value> document = json::parse(outcome.output);
   if (!document) FAIL(llvm::toString(document.takeError()));
   return *document->getAsObject()->getArray("regions");

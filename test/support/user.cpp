@@ -29,10 +29,7 @@ Words without_trees() {
 }  // namespace
 
 User::User() {
-  const Outcome outcome =
-      run({"cmake", "--install", TOROID_BINARY_DIR, "--prefix", folder_ / "first"});
-  INFO(outcome.errors);
-  REQUIRE(outcome.status == 0);
+  require_success({"cmake", "--install", TOROID_BINARY_DIR, "--prefix", folder_ / "first"});
   fs::rename(folder_ / "first", prefix());
   fs::create_directory(home());
 }
