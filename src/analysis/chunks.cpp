@@ -43,9 +43,7 @@ void add_chunk_loop(Statement& statement, int level, std::int64_t size, const st
 }  // namespace
 
 bool split_into_chunks(Scop& scop, int statement, int level, std::int64_t size) {
-  Group members = all_statements(scop);
-  std::erase_if(members,
-                [&](int other) { return common_depth(scop, {statement, other}) <= level; });
+  const Group members = in_same_loop(scop, all_statements(scop), statement, level);
   if (std::ranges::any_of(members, [&](int member) {
         const std::vector<Loop>& loops = scop.statements[member].loops;
         return std::ssize(loops) == kMaxLoopDepth ||

@@ -156,11 +156,8 @@ bool is_only_user(const Scop& scop, int statement, const Node& update, int level
   int uses = 0;
   for_each_load(owner, [&](const Expr& load) { uses += is_use(load) ? 1 : 0; });
   for_each_node(update.value, [&](const Expr& node) { uses -= is_use(node) ? 1 : 0; });
-  return uses == 1 &&
-         std::ranges::all_of(
-             users_by_variable(scop, all_statements(scop)).at(variable), [&](int other) {
-               return other == statement || common_depth(scop, {statement, other}) <= level;
-             });
+  const Group users = users_by_variable(scop, all_statements(scop)).at(variable);
+  return uses == 1 && in_same_loop(scop, users, statement, level).size() == 1;
 }
 
 /// How one update is split.

@@ -130,10 +130,8 @@ class Privatiser {
       all_flow_ = as_edges(*scop_, pairs);
     }
     for (int level = 0; level < web.depth; ++level) {
-      Group loop = all_statements(*scop_);
-      std::erase_if(loop, [&](int other) {
-        return common_depth(*scop_, {web.statements.front(), other}) <= level;
-      });
+      const Group loop =
+          in_same_loop(*scop_, all_statements(*scop_), web.statements.front(), level);
       if (!is_parallel(edges_within(reuse, web.statements, level), level) &&
           is_parallel(edges_within(*all_flow_, loop, level), level))
         return true;

@@ -93,17 +93,16 @@ std::optional<Reduction> match(const Statement& statement, const ExprPtr& target
 
 bool same_value(const Statement& statement, const ExprPtr& left, const ExprPtr& right) {
   if (left->op != right->op || left->type != right->type || left->text != right->text) return false;
-  if (left->op == Op::Affine)
+  // Subscripts that are written differently may still agree on the statement's instances.
+  if (left->op == Op::Affine && left->id != right->id)
     return isl_pw_aff_is_equal(statement.affine[left->id].gist(statement.domain).get(),
                                statement.affine[right->id].gist(statement.domain).get()) ==
            isl_bool_true;
-  const bool same_leaf = left->op == Op::Load ? statement.accesses[left->id].variable ==
-                                                    statement.accesses[right->id].variable
-                                              : left->id == right->id;
-  return same_leaf && std::ranges::equal(left->operands, right->operands,
-                                         [&](const ExprPtr& first, const ExprPtr& second) {
-                                           return same_value(statement, first, second);
-                                         });
+  return subject_of(statement, *left) == subject_of(statement, *right) &&
+         std::ranges::equal(left->operands, right->operands,
+                            [&](const ExprPtr& first, const ExprPtr& second) {
+                              return same_value(statement, first, second);
+                            });
 }
 
 std::optional<Reduction> find_reduction(const Statement& statement, const Node& update,

@@ -134,22 +134,27 @@ long cyclic_block(const Folding& folding) {
   return tile < kSmallestBlock ? 0 : tile / kSmallestBlock * kSmallestBlock;
 }
 
-/// `grid` without the ranks that would have no block. An estimate looks at only a few of many
-/// ranks, and those must not be idle.
-Grid without_idle_ranks(Grid grid, const Plan& plan, const Symbols& sizes) {
+/// Along each dimension, the most ranks that `plan` has blocks for. A few more do no harm.
+std::array<long, kGridDimensions> useful_sides(const Plan& plan, const Symbols& sizes) {
   constexpr long kFewRanks = 16;
-  if (grid.size() <= kFewRanks || plan.is_farm || plan.keeps_folds) return grid;
+  constexpr std::array kAny{kUnbounded, kUnbounded, kUnbounded};
+  if (plan.is_farm || plan.keeps_folds) return kAny;
   std::array most{kFewRanks, kFewRanks, kFewRanks};
   for (const Phase& phase : plan.phases) {
-    if (!phase.turns.empty()) return grid;
+    if (!phase.turns.empty()) return kAny;
     Box used = kNoBox;
     for (const Work& work : phase.work) used = hull(used, bounding_box(work.instances, sizes));
     for (const Fold& fold : phase.folds)
       if (!used.empty)
         most[fold.dimension] = std::max(most[fold.dimension], used.sides[fold.axis].size());
   }
+  return most;
+}
+
+/// Ranks without a block would only have to be woken.
+Grid without_idle_ranks(Grid grid, const std::array<long, kGridDimensions>& most) {
   const auto side = [&](int dimension) {
-    return static_cast<int>(std::min<long>(grid.side(dimension), most[dimension]));
+    return static_cast<int>(std::min<long>(grid.side(dimension), most.at(dimension)));
   };
   return {side(0), side(1), side(2)};
 }
@@ -172,6 +177,7 @@ class Chooser {
     if (policy != Policy::Always && !plan.is_variant) weigh(best, plan, position, {});
     if (policy == Policy::Never || freedom.dimensions == 0) return best;
 
+    const std::array useful = useful_sides(plan, *sizes_);
     // Fewer ranks are tried for as long as that helps.
     std::optional<Choice> together;
     for (int ranks = machine_->ranks; ranks >= (policy == Policy::Always ? 1 : 2); ranks /= 2) {
@@ -181,7 +187,7 @@ class Chooser {
       if (plan.keeps_folds) keep_fullest(grids);
       if (plan.keeps_folds || freedom.turns) put_squarest_first(grids);
       search(grids, [&](Grid grid) {
-        if (!wishes_->grid) grid = without_idle_ranks(grid, plan, *sizes_);
+        if (!wishes_->grid) grid = without_idle_ranks(grid, useful);
         const long wished = freedom.turns ? 0 : wishes_->cyclic.value_or(0);
         const long block = weigh(together, plan, position, {grid, wished});
         if (block > 0 && !freedom.turns && !wishes_->cyclic && !plan.keeps_folds)

@@ -8,9 +8,7 @@
 namespace toroid {
 
 std::string with_name(const std::string& text, const std::string& name) {
-  std::string result;
-  for (const char letter : text) result += letter == kRegionName ? name : std::string(1, letter);
-  return result;
+  return replaced(text, kRegionName, name);
 }
 
 std::string source_macro(const Location& location) {

@@ -12,8 +12,8 @@ struct TranslatedFile {
   std::vector<RegionReport> reports;
 };
 
-/// Translates each region of `source`. A file without regions comes
-/// back as it is. The result is of no use if `diagnostics` has errors afterwards.
+/// Translates each region of `source`. A file without regions comes back as it is. The result is of
+/// no use if `diagnostics` has errors afterwards.
 TranslatedFile translate_file(const SourceFile& source, const Options& options,
                               Diagnostics& diagnostics);
 

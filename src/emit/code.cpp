@@ -37,12 +37,16 @@ std::string filled(llvm::StringRef text, const std::map<std::string, std::string
   return start + text.str();
 }
 
+std::string replaced(llvm::StringRef text, char placeholder, llvm::StringRef value) {
+  llvm::SmallVector<llvm::StringRef> parts;
+  text.split(parts, placeholder);
+  return llvm::join(parts, value);
+}
+
 std::string string_literal(llvm::StringRef text) {
   std::string escaped;
   llvm::raw_string_ostream(escaped).write_escaped(text);
-  std::string literal = "\"";
-  for (const char letter : escaped) literal += letter == '?' ? "\\?" : std::string(1, letter);
-  return literal + "\"";
+  return "\"" + replaced(escaped, '?', "\\?") + "\"";
 }
 
 std::string join(const std::vector<std::string>& parts, llvm::StringRef separator) {

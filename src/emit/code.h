@@ -28,6 +28,8 @@ class Code {
 /// `text` with each `$name` or `${name}` replaced.
 std::string filled(llvm::StringRef text, const std::map<std::string, std::string>& values);
 
+std::string replaced(llvm::StringRef text, char placeholder, llvm::StringRef value);
+
 /// `text` as a C string literal, in ASCII and without trigraphs.
 std::string string_literal(llvm::StringRef text);
 

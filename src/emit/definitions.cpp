@@ -1,5 +1,7 @@
 #include "emit/definitions.h"
 
+#include "emit/code.h"
+
 namespace toroid {
 
 std::string Definitions::define(const std::string& kind, const std::string& text) {
@@ -7,8 +9,7 @@ std::string Definitions::define(const std::string& kind, const std::string& text
   if (!is_new) return entry->second;
   const int earlier = counts_[kind]++;
   entry->second = prefix_ + "_" + kind + (earlier == 0 ? "" : std::to_string(earlier + 1));
-  for (const char letter : text) text_ += letter == '@' ? entry->second : std::string(1, letter);
-  text_ += "\n";
+  text_ += replaced(text, '@', entry->second) + "\n";
   return entry->second;
 }
 

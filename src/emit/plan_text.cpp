@@ -179,7 +179,7 @@ PlanText describe_phase(const Mapping& mapping, const Phase& phase, const Kernel
   if (mapping.follows_layouts) add_anchors(text, scop, find_anchors(scop, phase));
   isl::set extent = isl::set::empty(poly::universe(scop.context.ctx(), phase.axes()).space());
   isl::set times = isl::set::empty(poly::universe(scop.context.ctx(), phase.depth).space());
-  for (const int statement : phase.statements) {
+  for (const auto& [statement, cost] : instance_costs(scop, phase, kernel)) {
     const Statement& own = scop.statements[statement];
     std::vector<isl::pw_aff> point;
     if (phase.axes() > 0)
@@ -189,7 +189,7 @@ PlanText describe_phase(const Mapping& mapping, const Phase& phase, const Kernel
     times = times.unite(run_times(own, phase.depth));
     for (int level = has_clock(own, phase) ? 1 : 0; level < own.depth(); ++level)
       point.emplace_back(poly::variable(own.domain, level));
-    const InstanceCost cost = instance_cost(scop, phase, kernel, statement);
+
     add_set(text,
             "work" + number("picoseconds", static_cast<std::int64_t>(1000 * cost.nanoseconds)) +
                 number("bytes", static_cast<std::int64_t>(cost.bytes)) +

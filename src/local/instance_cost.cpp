@@ -32,7 +32,8 @@ class ValueNumbers {
   std::size_t of(const Expr& expr) {
     if (const auto known = by_node_.find(&expr); known != by_node_.end()) return known->second;
     std::vector<std::int64_t> key{static_cast<std::int64_t>(expr.op),
-                                  static_cast<std::int64_t>(expr.type), identity(expr)};
+                                  static_cast<std::int64_t>(expr.type),
+                                  subject_of(*statement_, expr)};
     for (const ExprPtr& operand : expr.operands)
       key.push_back(static_cast<std::int64_t>(of(*operand)));
     return by_node_[&expr] =
@@ -40,20 +41,6 @@ class ValueNumbers {
   }
 
  private:
-  [[nodiscard]] std::int64_t identity(const Expr& expr) const {
-    if (expr.op == Op::Load)
-      return 2L * statement_->accesses[expr.id].variable +
-             (statement_->accesses[expr.id].is_write ? 1 : 0);
-    if (expr.op != Op::Affine) return expr.id;
-    const std::vector<isl::pw_aff>& all = statement_->affine;
-    return std::ranges::find_if(all,
-                                [&](const isl::pw_aff& other) {
-                                  return isl_pw_aff_plain_is_equal(
-                                             other.get(), all[expr.id].get()) == isl_bool_true;
-                                }) -
-           all.begin();
-  }
-
   const Statement* statement_;
   std::map<const Expr*, std::size_t> by_node_;
   std::map<std::pair<std::vector<std::int64_t>, std::string>, std::size_t> by_value_;
@@ -129,21 +116,20 @@ std::map<int, long> streamed_elements(const Scop& scop, const Phase& phase, int 
   return counts;
 }
 
-/// What earlier statements of the same innermost loop have moved is in the cache.
-double streamed_bytes(const Scop& scop, const Phase& phase, int statement, Pace pace) {
-  const std::map<int, long> own = streamed_elements(scop, phase, statement, pace);
-  std::map<int, long> shared;
-  // Looking further back would take quadratic time in a long loop.
-  constexpr int kLookBack = 8;
-  for (int earlier = std::max(0, statement - kLookBack); earlier < statement && !own.empty();
-       ++earlier)
-    if (contains(phase.statements, earlier) &&
-        common_depth(scop, {earlier, statement}) == scop.statements[statement].depth())
-      for (const auto& [variable, count] : streamed_elements(scop, phase, earlier, pace))
-        shared[variable] = std::max(shared[variable], count);
+/// For each loop, by its position, the most streams of each array that a statement in it has had.
+using CachedStreams = std::map<int, std::map<int, long>>;
+
+/// What earlier statements in the same innermost loop have moved is in the cache.
+double uncached_bytes(const Scop& scop, const Statement& statement,
+                      const std::map<int, long>& streams, CachedStreams& cached) {
+  if (statement.loops.empty()) return 0;
   long bytes = 0;
-  for (const auto& [variable, count] : own)
-    bytes += std::max(0L, count - shared[variable]) * size_in_bytes(scop.variables[variable].type);
+  for (const auto& [variable, count] : streams) {
+    bytes += std::max(0L, count - cached[statement.loops.back().position][variable]) *
+             size_in_bytes(scop.variables[variable].type);
+    for (const Loop& loop : statement.loops)
+      cached[loop.position][variable] = std::max(cached[loop.position][variable], count);
+  }
   return static_cast<double>(bytes);
 }
 
@@ -151,6 +137,19 @@ std::optional<Strip> strip_of(const Kernel& kernel, int statement) {
   for (const Task& task : llvm::make_second_range(kernel.tasks))
     if (task.statement == statement && task.strip) return task.strip;
   return {};
+}
+
+double nanoseconds_at(Pace pace, const Scop& scop, const Statement& statement,
+                      const std::optional<Strip>& strip) {
+  const int innermost = strip ? strip->level : statement.depth() - 1;
+  const double nanoseconds = statement_cost(statement, [&](const Expr& expr) {
+    const bool takes_lanes_singly =
+        pace == Pace::Vector && expr.op == Op::Load &&
+        stride_of(scop, statement, expr, innermost) == Stride::Scattered;
+    return takes_lanes_singly ? kScalarOperation : operation_cost(expr, pace);
+  });
+  return std::max(kTileOperation,
+                  nanoseconds / (pace == Pace::Scalar && strip ? kRowsInFlight : 1));
 }
 
 }  // namespace
@@ -166,21 +165,19 @@ double scalar_nanoseconds(const Statement& statement) {
                         [](const Expr& expr) { return operation_cost(expr, Pace::Scalar); });
 }
 
-InstanceCost instance_cost(const Scop& scop, const Phase& phase, const Kernel& kernel,
-                           int statement) {
-  const Statement& own = scop.statements[statement];
-  // The iterations of one tick lie across the rows of their arrays, so vectors do not help.
-  const Pace pace = has_clock(own, phase) ? Pace::Scalar : kernel.paces.at(statement);
-  const std::optional<Strip> strip = strip_of(kernel, statement);
-  double nanoseconds = statement_cost(own, [&](const Expr& expr) {
-    const bool takes_lanes_singly =
-        pace == Pace::Vector && expr.op == Op::Load &&
-        stride_of(scop, own, expr, strip ? strip->level : own.depth() - 1) == Stride::Scattered;
-    return takes_lanes_singly ? kScalarOperation : operation_cost(expr, pace);
-  });
-  if (pace == Pace::Scalar && strip) nanoseconds /= kRowsInFlight;
-  return {std::max(nanoseconds, kTileOperation), streamed_bytes(scop, phase, statement, pace),
-          pace};
+std::map<int, InstanceCost> instance_costs(const Scop& scop, const Phase& phase,
+                                           const Kernel& kernel) {
+  std::map<int, InstanceCost> costs;
+  CachedStreams cached;
+  for (const int statement : phase.statements) {
+    const Statement& own = scop.statements[statement];
+    // The iterations of one tick lie across the rows of their arrays, so vectors do not help.
+    const Pace pace = has_clock(own, phase) ? Pace::Scalar : kernel.paces.at(statement);
+    costs[statement] = {
+        nanoseconds_at(pace, scop, own, strip_of(kernel, statement)),
+        uncached_bytes(scop, own, streamed_elements(scop, phase, statement, pace), cached), pace};
+  }
+  return costs;
 }
 
 }  // namespace toroid

@@ -19,7 +19,8 @@ bool has_clock(const Statement& statement, const Phase& phase);
 /// Of one instance, without vectors.
 double scalar_nanoseconds(const Statement& statement);
 
-InstanceCost instance_cost(const Scop& scop, const Phase& phase, const Kernel& kernel,
-                           int statement);
+/// For each statement of `phase`.
+std::map<int, InstanceCost> instance_costs(const Scop& scop, const Phase& phase,
+                                           const Kernel& kernel);
 
 }  // namespace toroid

@@ -203,8 +203,7 @@ class Scheduler {
         contraction)
       return std::ranges::count(contraction->batch, level) > 0
                  ? std::nullopt
-                 : schedule_contraction(instances, edges, statement, *contraction, level,
-                                        mode.ragged);
+                 : schedule_contraction(instances, edges, statement, *contraction, level, mode);
     if (const auto strip = choose_strip(group, edges, level)) {
       for (const auto& [variable, users] : users_by_variable(*scop_, group))
         if (scop_->variables[variable].private_depth > level) scratch_[variable].strip = strip;
@@ -261,20 +260,20 @@ class Scheduler {
       if (!boxed || boxed->blocks || is_integer(reduction->term->type)) continue;
       boxed->task.reduction = reduction;
       speed_up({statement}, Pace::Vector);
-      return around(add_task(boxed->task), statement, instances, level, {}, {});
+      return around(add_task(boxed->task), statement, instances, level, {}, {true, {}});
     }
     return {};
   }
 
   /// Puts `box`, which runs `statement`, between the statements that come before and after it.
   Subtree around(const Subtree& box, int statement, const Instances& instances, int level,
-                 const std::optional<isl::set>& blocks, const Group& ragged) {
+                 const std::optional<isl::set>& blocks, const Mode& mode) {
     const Instances before =
         subset(instances, [&](int other) { return other < statement; }, blocks);
     const Instances after = subset(instances, [&](int other) { return other > statement; }, blocks);
     std::vector<Subtree> parts{box};
-    if (!before.empty()) parts.insert(parts.begin(), schedule(before, level, {true, {}, ragged}));
-    if (!after.empty()) parts.push_back(schedule(after, level, {true, {}, ragged}));
+    if (!before.empty()) parts.insert(parts.begin(), schedule(before, level, mode));
+    if (!after.empty()) parts.push_back(schedule(after, level, mode));
     return sequence(parts);
   }
 
@@ -306,7 +305,7 @@ class Scheduler {
   std::optional<Subtree> schedule_contraction(const Instances& instances,
                                               const std::vector<Edge>& edges, int statement,
                                               const Contraction& contraction, int level,
-                                              const Group& ragged) {
+                                              const Mode& mode) {
     std::vector<int> sides{contraction.rows, contraction.columns};
     std::vector<int> independent = sides;
     sides.insert(sides.end(), contraction.summed.begin(), contraction.summed.end());
@@ -325,12 +324,12 @@ class Scheduler {
     for (const int loop : llvm::reverse(contraction.batch))
       box = loop_over(box, loop, false, LoopKind::Outer);
     const std::optional<isl::set>& blocks = boxed->blocks;
-    Subtree tiled = around(box, statement, instances, level, blocks, ragged);
+    Subtree tiled = around(box, statement, instances, level, blocks, mode);
     if (!blocks) return tiled;
     ragged_.push_back({instances.at(statement).params().coalesce(), *blocks});
     return sequence(
         {tiled, when(blocks->complement(),
-                     schedule(instances, level, {true, {}, united(ragged, {statement})}))});
+                     schedule(instances, level, {true, {}, united(mode.ragged, {statement})}))});
   }
 
   [[nodiscard]] bool reduces_in_lanes(const Statement& statement, int level) const {
@@ -342,9 +341,7 @@ class Scheduler {
   /// handful of iterations all keep it from vectorising.
   [[nodiscard]] int innermost_cost(const Group& group, int statement, int level) const {
     const Statement& own = scop_->statements[statement];
-    Group loop = group;
-    std::erase_if(loop,
-                  [&](int other) { return common_depth(*scop_, {statement, other}) <= level; });
+    const Group loop = in_same_loop(*scop_, group, statement, level);
     const Strides strides = strides_along(*scop_, own, level);
     std::vector<Edge> edges = edges_within(edges_, loop, level);
     std::erase_if(edges, [&](const Edge& edge) {

@@ -137,9 +137,7 @@ Group thin_products(const Mapping& mapping) {
     const std::optional<Contraction> product = find_contraction(mapping.scop, own, phase.depth);
     // Its rows or its columns feed each other.
     const auto feeds = [&](int level) {
-      Group loop = phase.statements;
-      std::erase_if(loop,
-                    [&](int other) { return common_depth(mapping.scop, {lead, other}) <= level; });
+      const Group loop = in_same_loop(mapping.scop, phase.statements, lead, level);
       return !is_parallel(edges_within(mapping.dependences.edges, loop, level), level);
     };
     if (product && own.depth() == phase.depth + 3 &&

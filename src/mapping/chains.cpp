@@ -280,12 +280,9 @@ std::optional<Scop> rebracket(Scop scop, bool reassociate) {
   for (const auto& [position, product] : llvm::reverse(chains.products())) {
     const std::optional<Chain> chain = chains.ending_in(product);
     // The loop over the sum gets another range, so it must be the product's own.
-    const bool shares_sum = llvm::any_of(
-        all_statements(original),
-        [&, last = position, level = product.loops.summed.front()](int other) {
-          return other != last &&
-                 common_depth(original, {std::min(other, last), std::max(other, last)}) > level;
-        });
+    const bool shares_sum =
+        in_same_loop(original, all_statements(original), position, product.loops.summed.front())
+            .size() > 1;
     if (!chain || shares_sum || chain->factors.size() < 4 ||
         replaced.contains(original.statements[position].name))
       continue;

@@ -59,7 +59,7 @@ Statement copy_statement(const Scop& scop, const Copy& copy, const std::string& 
   std::vector<ExprPtr> subscripts;
   for (const isl::pw_aff& subscript : copy.subscripts) {
     subscripts.push_back(add_affine(made, subscript));
-    element.push_back(made.affine.back());
+    element.push_back(made.affine[subscripts.back()->id]);
   }
   while (made.depth() < poly::dimensions(made.domain))
     made.loops.push_back({--fresh_position, fresh_counter(scop, made, "index")});

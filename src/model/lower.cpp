@@ -207,7 +207,7 @@ class Lowering {
                                     : expression(load.operands[position], reach));
       isl::map index =
           function
-              ? poly::graph(domain, {statement_->affine.back()})
+              ? poly::graph(domain, {statement_->affine[subscripts.back()->id]})
               : isl::manage(isl_map_add_dims(poly::graph(domain, {}).release(), isl_dim_out, 1));
       if (extent) {
         index = bounded(index, *extent, variable, function.has_value());

@@ -33,6 +33,11 @@ int common_depth(const Scop& scop, const Group& group) {
   return depth;
 }
 
+Group in_same_loop(const Scop& scop, Group group, int statement, int level) {
+  std::erase_if(group, [&](int other) { return common_depth(scop, {statement, other}) <= level; });
+  return group;
+}
+
 std::vector<Group> children_at(const Scop& scop, const Group& group, int depth) {
   std::vector<Group> children;
   for (const int member : group) {
@@ -139,8 +144,20 @@ bool is_passed_by_value(const Scop& scop, int variable) {
 }
 
 ExprPtr add_affine(Statement& statement, const isl::pw_aff& function) {
-  statement.affine.push_back(poly::lifted(function, statement.domain));
-  return make(Op::Affine, Type::Int64, {}, std::ssize(statement.affine) - 1);
+  const isl::pw_aff lifted = poly::lifted(function, statement.domain);
+  const std::int64_t position =
+      std::ranges::find_if(statement.affine,
+                           [&](const isl::pw_aff& known) {
+                             return isl_pw_aff_plain_is_equal(known.get(), lifted.get()) ==
+                                    isl_bool_true;
+                           }) -
+      statement.affine.begin();
+  if (position == std::ssize(statement.affine)) statement.affine.push_back(lifted);
+  return make(Op::Affine, Type::Int64, {}, position);
+}
+
+std::int64_t subject_of(const Statement& statement, const Expr& node) {
+  return node.op == Op::Load ? statement.accesses[node.id].variable : node.id;
 }
 
 void restrict_to(Statement& statement, const isl::set& subset) {

@@ -99,6 +99,9 @@ Group all_statements(const Scop& scop);
 /// The number of loops around all of `group`.
 int common_depth(const Scop& scop, const Group& group);
 
+/// The members of `group` that are inside loop `level` of `statement`.
+Group in_same_loop(const Scop& scop, Group group, int statement, int level);
+
 /// Splits `group`, which shares `depth` loops, into the loops and statements directly inside them.
 std::vector<Group> children_at(const Scop& scop, const Group& group, int depth);
 
@@ -135,8 +138,13 @@ bool is_written(const Scop& scop, int variable);
 /// with the call itself.
 bool is_passed_by_value(const Scop& scop, int variable);
 
-/// Adds `function` to the statement's table, and returns the node that stands for it.
+/// Adds `function` to the statement's table unless it is there, and returns the node that stands
+/// for it.
 ExprPtr add_affine(Statement& statement, const isl::pw_aff& function);
+
+/// The `id` of a node of `statement`, or for a Load its variable. Nodes that agree in this, in
+/// their other fields and in their operands have the same value.
+std::int64_t subject_of(const Statement& statement, const Expr& node);
 
 /// Narrows the instances of `statement` to `subset`.
 void restrict_to(Statement& statement, const isl::set& subset);

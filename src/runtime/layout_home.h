@@ -12,8 +12,7 @@ namespace toroid::runtime {
 class LayoutHome final : public Home {
  public:
   /// By argument; none for a scalar that is only read. One that is no distributed parameter is
-  /// whole
-  /// on every rank, and has its storage in the workspace.
+  /// whole on every rank, and has its storage in the workspace.
   explicit LayoutHome(std::map<int, Field> fields) : fields_(std::move(fields)) {}
 
   void enter(Workspace& workspace) override;

@@ -29,8 +29,7 @@ struct Preparation {
   std::optional<Decision> together;
   /// For several ranks that have the arrays already, likewise; and what entry and exit would add.
   /// Only a call in a data scope asks for these. It gives the grid on which the scope's last call
-  /// left
-  /// its arrays, which has one rank if none did.
+  /// left its arrays, which has one rank if none did.
   std::optional<plan::Grid> scope_grid;
   std::optional<Decision> resident;
   double border_seconds = 0;
