@@ -123,7 +123,7 @@ std::size_t claim_pages(const std::vector<Segment>& used) {
 }  // namespace toroid::runtime
 
 void* toroid_scratch(int slot, long bytes) {
-  using toroid::runtime::Buffer;
+  using namespace toroid::runtime;
   // A region may run in a destructor, after the thread's own objects are gone; a key's destructor
   // runs later.
   static const pthread_key_t key = [] {
@@ -135,6 +135,8 @@ void* toroid_scratch(int slot, long bytes) {
   auto& slots = *static_cast<std::vector<Buffer>*>(pthread_getspecific(key));
   if (slot >= std::ssize(slots)) slots.resize(slot + 1);
   const auto wanted = static_cast<std::size_t>(std::max(bytes, 1L));
-  if (slots[slot].size() < wanted) slots[slot] = Buffer(wanted);
+  // A slot tends to grow, and a pooled buffer has room for that which costs nothing until then.
+  if (slots[slot].size() < wanted)
+    slots[slot] = Buffer(wanted < kPooledBytes / 8 ? wanted : std::max(wanted, kPooledBytes));
   return slots[slot].data();
 }

@@ -1,14 +1,11 @@
 #include "runtime/tiles.h"
 
-#include <omp.h>
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
+#include <span>
 
 #include "plan/placement.h"
-#include "runtime/environment.h"
-#include "runtime/last_thread.h"
+#include "runtime/team.h"
 #include "runtime/waiting.h"
 
 namespace toroid::runtime {
@@ -47,67 +44,6 @@ void run_tile(const TileJob& job, const Box& tile) {
     block.hi[axis] = tile.sides[axis].hi;
   }
   job.kernel(job.frame, &block);
-}
-
-/// Linux often starts or wakes a thread on the caller's core, and takes milliseconds to move it.
-/// This moves it at once, to the `index`-th other core that it may use, and leaves it free to move
-/// again.
-void leave_core(int taken, int index) {
-  cpu_set_t allowed{};
-  if (sched_getcpu() != taken || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
-  cpu_set_t target{};
-  for (int core = 0; core < CPU_SETSIZE && index > 0; ++core)
-    if (core != taken && CPU_ISSET(core, &allowed) && --index == 0) CPU_SET(core, &target);
-  if (index == 0 && sched_setaffinity(0, sizeof target, &target) == 0)
-    sched_setaffinity(0, sizeof allowed, &allowed);
-}
-
-void join_team(int callers_core) {
-  mark_helper_thread();
-  leave_core(callers_core, omp_get_thread_num());
-}
-
-/// For the same reason a new thread waits behind its creator, which spins until it arrives. GNU's
-/// OpenMP stops spinning when it has more threads than cores, so its first team has one to spare.
-/// In LLVM's, that thread would go on spinning beside the others.
-#ifdef KMP_VERSION_MAJOR
-constexpr int kSpareThreads = 0;
-#else
-constexpr int kSpareThreads = 1;
-#endif
-
-void start_threads(int threads) {
-  const int core = sched_getcpu();
-#pragma omp parallel num_threads(threads + kSpareThreads)
-  if (omp_get_thread_num() > 0) join_team(core);
-}
-
-/// Runs `work` once on each thread, with its number. The caller is thread 0.
-template <typename Work>
-void on_threads(int threads, const Work& work) {
-  if (threads == 1) {
-    work(0);
-    return;
-  }
-  std::fenv_t environment{};
-  std::fegetenv(&environment);
-  Traces all;
-  {
-    const Undisturbed scope;
-    [[maybe_unused]] static const bool has_started = (start_threads(threads), true);
-    const int callers_core = sched_getcpu();
-#pragma omp parallel num_threads(threads)
-    {
-      if (omp_get_thread_num() == 0)
-        sched_yield();
-      else
-        join_team(callers_core);
-      const Traces own = traces_of(environment, [&] { work(omp_get_thread_num()); });
-#pragma omp critical(toroid_traces)
-      all.add(own);
-    }
-  }
-  all.leave();
 }
 
 std::array<Cut, TOROID_MAX_AXES> parallel_cuts(const TileJob& job) {
@@ -173,53 +109,92 @@ void run_parallel(const TileJob& job) {
   });
 }
 
-/// Threads take rows of tiles in order, and each stays behind the row before it.
-void run_wavefront(const TileJob& job, const Box& slab) {
+/// A pipeline's last two axes in tiles, for some values of the axis before them.
+struct Slab {
+  Box box;
+  Cut rows;
+  Cut columns;
+  /// For each row, the number of columns that are finished in it and in all rows before it.
+  std::vector<std::atomic<long>> finished;
+
+  void await(long row, long column) const {
+    while (finished[row].load(std::memory_order_acquire) <= column) give_way();
+  }
+};
+
+/// Each thread starts a tile behind the one before it, which enough tiles make up for.
+Slab cut_slab(const TileJob& job, const Box& box) {
   const int across = job.phase->axes() - 1;
-  const int down = across - 1;
-  const auto cut = [&](int axis) {
-    const long balanced = job.threads == 1 ? slab.sides[axis].size()
-                                           : ceiling(slab.sides[axis].size(), 4L * job.threads);
-    return Cut{slab.sides[axis],
-               std::min(job.phase->tile[axis], ceiling(balanced, kSmallestSide) * kSmallestSide)};
+  const auto cut = [&](int axis, long count) {
+    const long side = ceiling(box.sides[axis].size(), job.threads == 1 ? 1 : count);
+    return Cut{box.sides[axis],
+               std::min(job.phase->tile[axis], ceiling(side, kSmallestSide) * kSmallestSide)};
   };
-  const Cut rows = cut(down);
-  const Cut columns = cut(across);
-  // The number of columns that are finished in a row and in all rows before it.
-  std::vector<std::atomic<long>> finished(rows.count());
-  std::atomic<long> next = 0;
-  on_threads(static_cast<int>(std::min<long>(job.threads, rows.count())), [&](int thread) {
-    for (long row = next++; row < rows.count(); row = next++) {
-      const auto advance = [&](long column, const Box* tile) {
-        while (row > 0 && finished[row - 1].load(std::memory_order_acquire) <= column) give_way();
-        if (tile != nullptr) run_tile(job, *tile);
-        finished[row].store(column + 1, std::memory_order_release);
-        if (thread == 0 && job.poll) job.poll();
-      };
-      Box tile = slab;
-      tile.sides[down] = rows.tile(row);
-      if (const Box busy = plan::bounding_box(job.phase->extent, *job.symbols, tile); !busy.empty)
-        for (long column = columns.index_of(busy.sides[across].lo);
-             column <= columns.index_of(busy.sides[across].hi); ++column) {
-          tile.sides[across] = columns.tile(column);
-          advance(column, &tile);
-        }
-      advance(columns.count() - 1, nullptr);
+  const long threads = job.threads;
+  const Cut rows = cut(across - 1, 4 * threads);
+  return {box, rows,
+          cut(across, std::clamp(16 * threads * threads / rows.count(), 2 * threads, 4 * threads)),
+          std::vector<std::atomic<long>>(rows.count())};
+}
+
+/// A row needs the rows of the slab before it up to its own end. The last row waits for all of
+/// them, so that this holds for each earlier slab too.
+void await_earlier(const Slab& earlier, const Slab& slab, long row) {
+  const long last = earlier.rows.count() - 1;
+  const long needed =
+      row + 1 == slab.rows.count() ? last : earlier.rows.index_of(slab.rows.tile(row).hi);
+  earlier.await(std::clamp(needed, 0L, last), earlier.columns.count() - 1);
+}
+
+void run_row(const TileJob& job, Slab& slab, long row, bool polls) {
+  const int across = job.phase->axes() - 1;
+  const auto advance = [&](long column, const Box* tile) {
+    if (row > 0) slab.await(row - 1, column);
+    if (tile != nullptr) run_tile(job, *tile);
+    slab.finished[row].store(column + 1, std::memory_order_release);
+    if (polls) job.poll();
+  };
+  Box tile = slab.box;
+  tile.sides[across - 1] = slab.rows.tile(row);
+  if (const Box busy = plan::bounding_box(job.phase->extent, *job.symbols, tile); !busy.empty)
+    for (long column = slab.columns.index_of(busy.sides[across].lo);
+         column <= slab.columns.index_of(busy.sides[across].hi); ++column) {
+      tile.sides[across] = slab.columns.tile(column);
+      advance(column, &tile);
     }
+  advance(slab.columns.count() - 1, nullptr);
+}
+
+/// Threads take rows of tiles in order, slab after slab, and each stays behind the row before it.
+void run_wavefront(const TileJob& job, std::span<Slab> slabs) {
+  long rows = 0;
+  for (const Slab& slab : slabs) rows = std::max(rows, slab.rows.count());
+  std::atomic<long> next = 0;
+  on_threads(static_cast<int>(std::min<long>(job.threads, rows)), [&](int thread) {
+    long row = next++;
+    long passed = 0;
+    for (std::size_t at = 0; at < slabs.size(); passed += slabs[at++].rows.count())
+      for (; row - passed < slabs[at].rows.count(); row = next++) {
+        if (at > 0) await_earlier(slabs[at - 1], slabs[at], row - passed);
+        run_row(job, slabs[at], row - passed, thread == 0 && job.poll);
+      }
   });
 }
 
 void run_pipeline(const TileJob& job) {
-  if (job.phase->axes() == 2) {
-    run_wavefront(job, job.block);
-    return;
-  }
-  const Cut slabs{job.block.sides[0], job.phase->tile[0]};
-  for (long index = 0; index < slabs.count(); ++index) {
-    Box slab = job.block;
-    slab.sides[0] = slabs.tile(index);
-    slab = plan::bounding_box(job.phase->extent, *job.symbols, slab);
-    if (!slab.empty) run_wavefront(job, slab);
+  constexpr std::size_t kSlabsAtOnce = 64;
+  const Range first = job.block.sides[0];
+  const Cut cut{first, job.phase->axes() == 2 ? first.size() : job.phase->tile[0]};
+  std::vector<Slab> slabs;
+  for (long index = 0; index < cut.count(); ++index) {
+    Box box = job.block;
+    box.sides[0] = cut.tile(index);
+    box = plan::bounding_box(job.phase->extent, *job.symbols, box);
+    if (!box.empty) slabs.push_back(cut_slab(job, box));
+    if (slabs.size() == kSlabsAtOnce || (!slabs.empty() && index + 1 == cut.count())) {
+      run_wavefront(job, slabs);
+      slabs.clear();
+    }
   }
 }
 

@@ -18,8 +18,7 @@ struct TileJob {
 };
 
 /// Cuts the block into tiles and runs them on the threads: in any order for a parallel phase, and
-/// as a wavefront for a pipeline. Every thread works in the caller's floating-point environment,
-/// and the caller gets their exception flags and errno.
+/// as a wavefront for a pipeline.
 void run_tiles(const TileJob& job);
 
 }  // namespace toroid::runtime
