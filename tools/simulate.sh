@@ -13,7 +13,7 @@ mkdir -p "$work"
 
 build/bin/toroid --library samples/library/kernels.c -o "$work/kernels_mpi.c"
 compile() {
-  local compiler=(g++ -std=c++20)
+  local compiler=(g++ -std=c++20 -fvisibility=hidden)
   [[ $1 != *.c ]] || compiler=(gcc -march=native)
   "${compiler[@]}" -O2 -ffp-contract=off -fPIC -fopenmp -DSMPI_NO_OVERRIDE_MALLOC -Isrc -Iinclude \
     -I/usr/include/smpi -I"$work" -c "$1" -o "$work/$(tr / _ <<<"$1").o"
@@ -68,7 +68,7 @@ row() {
       name, side, $1, $3, 100 * $4 / $3 / ($2 / $1) }'
 }
 row plate "$side,$side" 2048 100
-row solid "$second,$first,$((ranks / first / second))" 128 100
+row solid "$((ranks / first / second)),$second,$first" 128 100
 row product "$side,$side" 2048 0 4e-11
 
 redistributed() {

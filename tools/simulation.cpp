@@ -149,9 +149,8 @@ int __wrap_MPI_Test(MPI_Request* request, int* is_done, MPI_Status* status) {
 
 // A simulated kernel does not poll, so the runtime tests a group only while it waits for it.
 int __wrap_MPI_Testall(int count, MPI_Request* requests, int* are_done, MPI_Status* /*statuses*/) {
-  for (int at = 0; at < count; ++at) MPI_Wait(&requests[at], MPI_STATUS_IGNORE);
   *are_done = 1;
-  return MPI_SUCCESS;
+  return MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
 }
 
 // SMPI's own has every rank send to every other, which no real MPI does.

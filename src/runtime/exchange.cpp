@@ -59,6 +59,7 @@ Exchange plan_exchange(Workspace& workspace, int phase) {
 }
 
 TimeConditions time_conditions(const plan::Phase& phase) {
+  if (std::ranges::none_of(phase.times, &plan::Piece::dimensions)) return {};
   std::vector<const plan::Constraint*> conditions;
   for (const Elements& elements : phase.sends) {
     if (is_bounded_by(elements.piece, Symbols::kTime, Symbols::kBlock)) return {};

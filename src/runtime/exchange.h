@@ -32,7 +32,7 @@ struct Exchange {
 Exchange plan_exchange(Workspace& workspace, int phase);
 
 /// The conditions on time that decide which elements the phase moves: two times that meet the same
-/// ones move the same. Nothing if the elements change all the time.
+/// ones move the same. Nothing if the elements change all the time, or the phase runs only once.
 using TimeConditions = std::optional<std::vector<const plan::Constraint*>>;
 TimeConditions time_conditions(const plan::Phase& phase);
 

@@ -16,43 +16,21 @@ bool is_small(const Exchange& exchange) {
   return bytes <= kStandingBytes;
 }
 
+/// Whether it takes less than a cache line from its first row.
+bool is_column(const Message& message) {
+  constexpr std::size_t kCacheLine = 64;
+  return message.segments.front().bytes < kCacheLine;
+}
+
 }  // namespace
 
-Exchanger::Standing::Standing(Workspace& workspace, Exchange exchange)
-    : exchange_(std::move(exchange)) {
-  constexpr int kTag = static_cast<int>(Purpose::Exchange);
-  for (const Message& message : exchange_.messages) {
-    const Envelope& envelope = envelopes_.emplace_back(message.segments, workspace.counters);
-    envelope.add_to(message.is_send ? outgoing_ : incoming_);
-    const auto count = static_cast<int>(envelope.bytes());
-    MPI_Request& request = requests_.emplace_back();
-    if (message.is_send)
-      MPI_Send_init(envelope.data(), count, MPI_BYTE, message.partner, kTag,
-                    workspace.call->network->all(), &request);
-    else
-      MPI_Recv_init(envelope.data(), count, MPI_BYTE, message.partner, kTag,
-                    workspace.call->network->all(), &request);
-  }
-}
-
-Exchanger::Standing::~Standing() {
-  for (MPI_Request& request : requests_) MPI_Request_free(&request);
-}
-
-void Exchanger::Standing::start(Counters& counters) {
-  outgoing_.gather();
-  auto envelope = envelopes_.begin();
-  for (const Message& message : exchange_.messages) {
-    if (message.is_send) counters.count_sends(1, envelope->bytes());
-    ++envelope;
-  }
-  for (MPI_Request& request : requests_) MPI_Start(&request);
-}
-
-bool Exchanger::Standing::test() {
-  const bool is_done = have_ended(requests_);
-  if (is_done) incoming_.scatter();
-  return is_done;
+std::unique_ptr<Exchanger::Standing> Exchanger::set_up(Exchange exchange) {
+  auto standing = std::make_unique<Standing>();
+  for (const Message& message : exchange.messages)
+    (is_column(message) ? standing->columns : standing->rows)
+        .add(message, workspace_->call->network->all(), workspace_->counters);
+  standing->exchange = std::move(exchange);
+  return standing;
 }
 
 std::unique_ptr<Exchanger::Standing>* Exchanger::find_standing(int phase) {
@@ -63,8 +41,7 @@ std::unique_ptr<Exchanger::Standing>* Exchanger::find_standing(int phase) {
   std::vector<bool> met;
   for (const plan::Constraint* condition : *conditions)
     met.push_back(is_met(*condition, workspace_->symbols));
-  const auto [entry, is_new] = known_.try_emplace({phase, std::move(met)});
-  return is_new ? nullptr : &entry->second;
+  return &known_[{phase, std::move(met)}];
 }
 
 void Exchanger::start(int phase) {
@@ -80,12 +57,13 @@ void Exchanger::start(int phase) {
       passing_ = std::move(exchange.sections);
       return;
     }
-    *standing = std::make_unique<Standing>(*workspace_, std::move(exchange));
+    *standing = set_up(std::move(exchange));
   }
   running_ = standing->get();
-  share(running_->exchange());
-  running_->start(workspace_->counters);
-  under_way_ = &running_->exchange().sections;
+  share(running_->exchange);
+  running_->columns.start(workspace_->counters);
+  running_->rows.start(workspace_->counters);
+  under_way_ = &running_->exchange.sections;
 }
 
 void Exchanger::share(const Exchange& exchange) {
@@ -103,12 +81,12 @@ void Exchanger::share(const Exchange& exchange) {
 }
 
 void Exchanger::poll() {
-  if (running_ != nullptr && running_->test()) running_ = nullptr;
+  if (running_ != nullptr && running_->poll()) running_ = nullptr;
   workspace_->courier.poll();
 }
 
 void Exchanger::finish() {
-  if (running_ != nullptr) workspace_->courier.wait([&] { return running_->test(); });
+  if (running_ != nullptr) workspace_->courier.wait([&] { return running_->poll(); });
   running_ = nullptr;
   if (!passing_.empty()) workspace_->courier.finish();
   passing_.clear();

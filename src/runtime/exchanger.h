@@ -1,10 +1,11 @@
 #pragma once
 
+#include "runtime/batch.h"
 #include "runtime/exchange.h"
 
 namespace toroid::runtime {
 
-/// Runs the exchanges of one call. One that comes up again is worked out once, and goes on
+/// Runs the exchanges of one call. One that may come up again is worked out once, and goes on
 /// persistent requests. The last one may stay under way while the rank computes.
 class Exchanger {
  public:
@@ -22,34 +23,24 @@ class Exchanger {
   [[nodiscard]] const std::vector<Section>& under_way() const { return *under_way_; }
 
  private:
-  /// An exchange with its buffers and requests.
-  class Standing {
-   public:
-    Standing(Workspace& workspace, Exchange exchange);
-    Standing(const Standing&) = delete;
-    Standing& operator=(const Standing&) = delete;
-    ~Standing();
+  /// An exchange on persistent requests. Columns are slow to pack, so they are a batch of their
+  /// own: each batch travels while the other is being packed or unpacked.
+  struct Standing {
+    Exchange exchange;
+    Batch columns;
+    Batch rows;
 
-    [[nodiscard]] const Exchange& exchange() const { return exchange_; }
-    void start(Counters& counters);
-    /// True once all has arrived and left.
-    bool test();
-
-   private:
-    Exchange exchange_;
-    std::list<Envelope> envelopes_;
-    std::vector<MPI_Request> requests_;
-    Sweep outgoing_;
-    Sweep incoming_;
+    bool poll() { return columns.poll() && rows.poll(); }
   };
 
-  /// The place for the exchange of `phase` at this time, if it has come up before.
+  /// The place for the exchange of `phase` at this time, if it may come up again.
   std::unique_ptr<Standing>* find_standing(int phase);
   void share(const Exchange& exchange);
+  std::unique_ptr<Standing> set_up(Exchange exchange);
 
   Workspace* workspace_;
   std::map<int, TimeConditions> conditions_;
-  /// By phase and the conditions that are met. Null for one that has come up once.
+  /// By phase and the conditions that are met.
   std::map<std::pair<int, std::vector<bool>>, std::unique_ptr<Standing>> known_;
   Standing* running_ = nullptr;
   /// Of an exchange that does not stand.

@@ -77,37 +77,49 @@ void Rank::compute_block(int phase, const Box& block) {
   if (call.is_timed) workspace_.counters.compute_nanoseconds += now_nanoseconds() - start;
 }
 
-void Rank::compute_around_exchange(int phase, const Box& block) {
+void Rank::compute_around_exchange(int phase, const Box& block, Interior& known) {
   const plan::Phase& own = workspace_.phase(phase);
-  Interior& known = interiors_[phase];
-  if (known.block != block || known.sections != exchanger_.under_way())
-    known = {exchanger_.under_way(), block,
-             find_interior(own, workspace_.symbols, block, exchanger_.under_way())};
+  if (known.block != block || known.sections != exchanger_.under_way()) {
+    const Box interior = find_interior(own, workspace_.symbols, block, exchanger_.under_way());
+    known = {exchanger_.under_way(), block, interior, rim_of(block, interior, own.axes())};
+  }
   compute_block(phase, known.interior);
-  for (const Box& part : rim_of(block, known.interior, own.axes())) {
+  for (const Box& part : known.rim) {
     exchanger_.finish();
     compute_block(phase, part);
   }
 }
 
+Rank::Share& Rank::share_of(int phase) {
+  const auto [entry, is_new] = shares_.try_emplace(phase);
+  Share& share = entry->second;
+  const plan::Set& extent = workspace_.phase(phase).extent;
+  if (is_new) share.blocks = workspace_.folding().blocks(phase, workspace_.rank);
+  if (share.is_steady) return share;
+  share.busy_parts.clear();
+  for (const Box& block : share.blocks)
+    share.busy_parts.push_back(bounding_box(extent, workspace_.symbols, block));
+  // A phase runs only at times when it has instances, so a single piece's conditions always hold.
+  share.is_steady = extent.size() == 1 &&
+                    !is_bounded_by(extent.front(), plan::Symbols::kTime, plan::Symbols::kBlock);
+  return share;
+}
+
 void Rank::compute(int phase) {
   const plan::Phase& own = workspace_.phase(phase);
-  const auto busy_part = [&](const Box& block) {
-    return bounding_box(own.extent, workspace_.symbols, block);
-  };
-  if (own.stepped || !own.turns.empty() || workspace_.is_alone()) {
-    compute_block(phase, busy_part(own.stepped || !own.turns.empty() ? step_box_ : Box{}));
+  if (const bool has_steps = own.stepped || !own.turns.empty();
+      has_steps || workspace_.is_alone()) {
+    compute_block(phase,
+                  bounding_box(own.extent, workspace_.symbols, has_steps ? step_box_ : Box{}));
     return;
   }
-  const auto [entry, is_new] = blocks_.try_emplace(phase);
-  if (is_new) entry->second = workspace_.folding().blocks(phase, workspace_.rank);
-  for (const Box& whole : entry->second) {
-    const Box block = busy_part(whole);
+  Share& share = share_of(phase);
+  for (const Box& block : share.busy_parts) {
     if (block.empty) continue;
     if (!exchanger_.under_way().empty() && own.kind == plan::Phase::Kind::Parallel &&
-        entry->second.size() == 1 &&
+        share.blocks.size() == 1 &&
         useful_threads(workspace_, phase, block, kOverlapThreads) == kOverlapThreads) {
-      compute_around_exchange(phase, block);
+      compute_around_exchange(phase, block, share.interior);
     } else {
       exchanger_.finish();
       compute_block(phase, block);

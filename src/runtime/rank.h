@@ -39,19 +39,31 @@ class Rank {
     std::vector<Section> sections;
     plan::Box block = plan::kNoBox;
     plan::Box interior = plan::kNoBox;
+    std::vector<plan::Box> rim;
   };
+
+  /// This rank's part of a phase without steps.
+  struct Share {
+    std::vector<plan::Box> blocks;
+    /// What has instances of each block, and whether that is the same at all times.
+    std::vector<plan::Box> busy_parts;
+    bool is_steady = false;
+    Interior interior;
+  };
+
+  /// At the current time.
+  Share& share_of(int phase);
 
   void show_storage();
   void compute_block(int phase, const plan::Box& block);
-  void compute_around_exchange(int phase, const plan::Box& block);
+  void compute_around_exchange(int phase, const plan::Box& block, Interior& known);
 
   Workspace workspace_;
   Home* home_;
   std::vector<toroid_view> views_;
   Traces traces_;
   Exchanger exchanger_;
-  std::map<int, std::vector<plan::Box>> blocks_;
-  std::map<int, Interior> interiors_;
+  std::map<int, Share> shares_;
 
   /// Of the pipeline or rotation under way.
   std::optional<Pipeline> pipeline_;
