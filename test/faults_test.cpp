@@ -76,6 +76,19 @@ TEST_CASE("an exception that nothing catches ends the whole job") {
   CHECK(llvm::StringRef(outcome.errors).count("terminate called") == 1);
 }
 
+TEST_CASE("any thread may end the program") {
+  const Subject subject(
+      "ends.cpp",
+      "#include <cstdlib>\n#include <thread>\n" +
+          (kRegion + std::string("int main() { std::thread([] { fill(1); std::exit(a[99] - 100); "
+                                 "}).join(); return 1; }")),
+      {{"-pthread"}});
+  const Outcome outcome = subject.launch(3);
+  CHECK(outcome.status == 0);
+  CHECK(outcome.errors.empty());
+  require_distributed(read_stats(subject.stats_path()));
+}
+
 TEST_CASE("a full disk or a killed translator leaves the old output whole") {
   const TemporaryFolder folder;
   const std::string input = source_path("samples/workloads/matmul.c");

@@ -41,6 +41,7 @@ bool is_trivial_assignment(const clang::FunctionDecl& function) {
 std::optional<Place> Reader::library_call(const clang::CallExpr& expr) {
   const clang::FunctionDecl& callee = *expr.getDirectCallee();
   if (returns_its_argument(callee)) return lvalue(expr.getArg(0));
+  if (ExprPtr extreme = extreme_of_list(expr)) return constant_place(std::move(extreme));
   switch (callee.getBuiltinID()) {
     case clang::Builtin::BI__builtin_expect: return constant_place(number(expr.getArg(0)));
     case clang::Builtin::BI__builtin_is_constant_evaluated:

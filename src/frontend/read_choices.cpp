@@ -29,11 +29,7 @@ bool has_case(const clang::Stmt* stmt) {
 }
 
 bool has_nested_break(const clang::Stmt* stmt) {
-  return !llvm::isa<clang::ForStmt, clang::CXXForRangeStmt, clang::SwitchStmt>(stmt) &&
-         llvm::any_of(stmt->children(), [](const clang::Stmt* child) {
-           return child != nullptr &&
-                  (llvm::isa<clang::BreakStmt>(child) || has_nested_break(child));
-         });
+  return !llvm::isa<clang::BreakStmt>(stmt) && has_break(stmt);
 }
 
 bool jumps_past_declaration(const clang::Stmt* stmt) {

@@ -163,6 +163,31 @@ Place Reader::bind(const clang::VarDecl& variable, const clang::Expr* init, bool
   return place;
 }
 
+/// `std::min({a, b, c})` or `std::max` of numbers, whose own code moves pointers. Null for any
+/// other call.
+ExprPtr Reader::extreme_of_list(const clang::CallExpr& expr) {
+  const clang::FunctionDecl& callee = *expr.getDirectCallee();
+  const std::string name = callee.getNameAsString();
+  if (!callee.isInStdNamespace() || (name != "min" && name != "max") || expr.getNumArgs() != 1 ||
+      !expr.getType()->isArithmeticType())
+    return nullptr;
+  const auto* list =
+      llvm::dyn_cast<clang::CXXStdInitializerListExpr>(expr.getArg(0)->IgnoreImplicit());
+  if (list == nullptr) return nullptr;
+  ExprPtr best;
+  for (const clang::Expr* element :
+       llvm::cast<clang::InitListExpr>(list->getSubExpr()->IgnoreImplicit())->inits()) {
+    if (best && node_count(best, kMaxRepeatedNodes) >= kMaxRepeatedNodes) best = snapshot(best);
+    const ExprPtr next = number(element);
+    best = !best ? next
+                 : make(Op::Select, next->type,
+                        {make(Op::Less, Type::Bool,
+                              name == "min" ? std::vector{next, best} : std::vector{best, next}),
+                         next, best});
+  }
+  return best;
+}
+
 Place Reader::temporary(const clang::Expr* init) {
   Place place = new_local("value");
   initialise(place, init->getType(), init);

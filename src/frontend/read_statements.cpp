@@ -87,10 +87,20 @@ std::optional<Place> Reader::run(Statements statements) {
     } else if (const auto* cases = llvm::dyn_cast<clang::SwitchStmt>(stmt)) {
       if (may_leave(cases)) return run_switch(*cases, rest);
       run_switch(*cases, {});
+    } else if (open_loop_ != nullptr && open_loop_->frames == frames_.size() &&
+               llvm::isa<clang::BreakStmt, clang::ReturnStmt>(stmt)) {
+      leave_open_loop(*open_loop_, *stmt);
+      return {};
     } else if (const auto* exit = llvm::dyn_cast<clang::ReturnStmt>(stmt)) {
       return run_return(*exit);
     } else if (llvm::isa<clang::ContinueStmt>(stmt) && loop_depth_ > frames_.back().loop_depth) {
       return {};
+    } else if (const auto* once = llvm::dyn_cast<clang::DoStmt>(stmt);
+               once != nullptr && runs_once(*context_, *once)) {
+      run(once->getBody());
+    } else if (loop_depth_ > 0 && is_open_loop(*stmt)) {
+      if (may_leave(stmt)) return run_open_loop(*stmt, rest);
+      run_open_loop(*stmt, {});
     } else if (const auto* loop = llvm::dyn_cast<clang::ForStmt>(stmt)) {
       run_for(*loop);
     } else if (const auto* range_loop = llvm::dyn_cast<clang::CXXForRangeStmt>(stmt)) {
@@ -101,9 +111,6 @@ std::optional<Place> Reader::run(Statements statements) {
       run_effect(expr);
     } else if (const auto* attributed = llvm::dyn_cast<clang::AttributedStmt>(stmt)) {
       return run(followed_by(attributed->getSubStmt(), rest));
-    } else if (const auto* once = llvm::dyn_cast<clang::DoStmt>(stmt);
-               once != nullptr && runs_once(*context_, *once)) {
-      run(once->getBody());
     } else if (!llvm::isa<clang::NullStmt>(stmt)) {
       refuse_construct(*stmt);
     }

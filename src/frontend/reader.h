@@ -79,6 +79,19 @@ class Reader {
                         Statements body);
   void finish_loop(Node loop, const clang::Expr* test, Statements body);
 
+  // Open loops, which have no trip count.
+  /// The innermost one's variables.
+  struct OpenLoop {
+    Place goes_on;
+    /// For a `return` that leaves it.
+    Place has_returned;
+    Place result;
+    std::size_t frames = 0;
+  };
+  std::optional<Place> run_open_loop(const clang::Stmt& loop, Statements rest);
+  void leave_open_loop(const OpenLoop& loop, const clang::Stmt& exit);
+  void check_open_loop(const Block& body);
+
   // Numbers.
   ExprPtr number(const clang::Expr* expr);
   ExprPtr condition(const clang::Expr* expr);
@@ -132,6 +145,7 @@ class Reader {
   void copy(const Place& to, const std::optional<Place>& from, clang::QualType type);
   Place bind(const clang::VarDecl& variable, const clang::Expr* init, bool may_be_lazy);
   Place temporary(const clang::Expr* init);
+  ExprPtr extreme_of_list(const clang::CallExpr& expr);
   void require_trivial_destructor(clang::QualType type);
 
   // Refusals.
@@ -153,6 +167,7 @@ class Reader {
   std::map<std::pair<int, std::int64_t>, Place> held_pointers_;
   /// The variables that keep their value from here on: snapshots, and the counters of open loops.
   std::set<std::int64_t> settled_;
+  const OpenLoop* open_loop_ = nullptr;
   Block* output_ = &program_.body;
   clang::SourceLocation position_;
   int loop_depth_ = 0;

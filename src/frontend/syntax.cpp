@@ -6,6 +6,21 @@
 #include <clang/Basic/Builtins.h>
 
 namespace toroid::frontend {
+namespace {
+
+/// Whether `stmt` has a `Jump` that goes out of it.
+template <typename Jump>
+bool has_jump(const clang::Stmt* stmt) {
+  if (stmt == nullptr || llvm::isa<clang::Expr>(stmt)) return false;
+  const bool is_loop =
+      llvm::isa<clang::ForStmt, clang::CXXForRangeStmt, clang::WhileStmt, clang::DoStmt>(stmt);
+  const bool catches =
+      (is_loop && !std::is_same_v<Jump, clang::ReturnStmt>) ||
+      (llvm::isa<clang::SwitchStmt>(stmt) && std::is_same_v<Jump, clang::BreakStmt>);
+  return llvm::isa<Jump>(stmt) || (!catches && llvm::any_of(stmt->children(), has_jump<Jump>));
+}
+
+}  // namespace
 
 const clang::Expr* unwrapped(const clang::Expr* expr) {
   expr = expr->IgnoreParens();
@@ -39,10 +54,16 @@ bool returns_its_argument(const clang::FunctionDecl& function) {
 }
 
 bool may_leave(const clang::Stmt* stmt) {
-  if (stmt == nullptr || llvm::isa<clang::Expr, clang::ForStmt, clang::CXXForRangeStmt>(stmt))
-    return false;
-  return llvm::isa<clang::ReturnStmt, clang::ContinueStmt>(stmt) ||
-         llvm::any_of(stmt->children(), may_leave);
+  return has_jump<clang::ReturnStmt>(stmt) || has_jump<clang::ContinueStmt>(stmt) ||
+         has_break(stmt);
+}
+
+bool has_break(const clang::Stmt* stmt) { return has_jump<clang::BreakStmt>(stmt); }
+
+bool is_open_loop(const clang::Stmt& stmt) {
+  const auto* loop = llvm::dyn_cast<clang::ForStmt>(&stmt);
+  return loop != nullptr ? has_break(loop->getBody()) || may_leave(loop)
+                         : llvm::isa<clang::WhileStmt, clang::DoStmt>(stmt);
 }
 
 std::vector<const clang::Stmt*> followed_by(llvm::ArrayRef<const clang::Stmt*> head,

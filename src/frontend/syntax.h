@@ -9,6 +9,12 @@ namespace toroid::frontend {
 /// Whether `stmt` can skip the statements after it.
 bool may_leave(const clang::Stmt* stmt);
 
+/// Whether it can do so by `break`.
+bool has_break(const clang::Stmt* stmt);
+
+/// Whether `stmt` is a `while` or `do` loop, or a `for` loop that `break` or `return` can leave.
+bool is_open_loop(const clang::Stmt& stmt);
+
 /// `head` and then `rest`, without nulls.
 std::vector<const clang::Stmt*> followed_by(llvm::ArrayRef<const clang::Stmt*> head,
                                             llvm::ArrayRef<const clang::Stmt*> rest);

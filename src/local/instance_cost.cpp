@@ -171,8 +171,11 @@ std::map<int, InstanceCost> instance_costs(const Scop& scop, const Phase& phase,
   CachedStreams cached;
   for (const int statement : phase.statements) {
     const Statement& own = scop.statements[statement];
-    // The iterations of one tick lie across the rows of their arrays, so vectors do not help.
-    const Pace pace = has_clock(own, phase) ? Pace::Scalar : kernel.paces.at(statement);
+    // Vectors help neither a statement with a loop of its own, nor the iterations of one tick,
+    // which lie across the rows of their arrays.
+    const Pace pace = std::ranges::any_of(own.body, has_loop) || has_clock(own, phase)
+                          ? Pace::Scalar
+                          : kernel.paces.at(statement);
     costs[statement] = {
         nanoseconds_at(pace, scop, own, strip_of(kernel, statement)),
         uncached_bytes(scop, own, streamed_elements(scop, phase, statement, pace), cached), pace};

@@ -24,11 +24,31 @@ bool lies_beside_rows(const Variable& length, const Variable& rows) {
              });
 }
 
+/// Whether `load` reads the same element throughout the region, as `size[level]` does.
+bool is_fixed(const Expr& load, const std::set<std::int64_t>& changing) {
+  return std::ranges::none_of(load.operands,
+                              [&](const ExprPtr& index) { return loads_any(index, changing); });
+}
+
+/// No guard sees what an inspector has measured, so no write may have the type of a plain size.
+bool may_write_integers(const Program& program, const std::set<std::int64_t>& changing) {
+  return std::ranges::any_of(changing, [&](std::int64_t id) {
+    const Variable& variable = program.variables[id];
+    return is_integer(variable.type) && !variable.is_temporary() && variable.by_name.empty();
+  });
+}
+
+struct Measure {
+  std::string rows;
+  /// It belongs to no row, and counts only where its element is fixed.
+  bool is_plain = false;
+};
+
 /// For each variable that measures the rows that a loop runs along or a check tests, the name of
 /// those rows.
-std::map<std::int64_t, std::string> find_measures(const Program& program) {
-  const std::set<std::int64_t> changing = assigned_in(program.body);
-  std::map<std::int64_t, std::string> measures;
+std::map<std::int64_t, Measure> find_measures(const Program& program,
+                                              const std::set<std::int64_t>& changing) {
+  std::map<std::int64_t, Measure> measures;
   for_each_statement(program.body, [&](const Node& loop) {
     if (loop.kind != Node::Kind::For && !as_check(program.variables, loop)) return;
     std::set<std::int64_t> used = assigned_in(loop.body);
@@ -43,9 +63,12 @@ std::map<std::int64_t, std::string> find_measures(const Program& program) {
       const auto rows = std::ranges::find_if(
           used, [&](std::int64_t id) { return lies_beside_rows(length, program.variables[id]); });
       if (rows != used.end() && is_integer(length.type))
-        measures[measure->id] = program.variables[*rows].name;
+        measures[measure->id] = {program.variables[*rows].name};
       else if (length.is_pointer)
-        measures.try_emplace(measure->id, length.name);
+        measures.try_emplace(measure->id, Measure{length.name});
+      else if (is_integer(length.type) && !length.is_temporary() && is_fixed(*measure, changing) &&
+               !may_write_integers(program, changing))
+        measures.try_emplace(measure->id, Measure{length.name, true});
     };
     for_each_input(loop, [&](const ExprPtr& input) { for_each_node(input, consider); });
   });
@@ -55,16 +78,28 @@ std::map<std::int64_t, std::string> find_measures(const Program& program) {
 }  // namespace
 
 EvenRows even_out_rows(Program& program) {
-  const std::map<std::int64_t, std::string> measures = find_measures(program);
+  const std::set<std::int64_t> changing = assigned_in(program.body);
+  const std::map<std::int64_t, Measure> measures = find_measures(program, changing);
   if (measures.empty()) return {};
+
   Inspection inspection("length");
-  std::map<std::int64_t, RowLength> lengths;
+  std::map<std::string, RowLength> lengths;
+  // Each fixed element has a length of its own.
+  std::vector<ExprPtr> fixed;
   const Rewrite even_out = [&](const ExprPtr& node) {
-    const Expr* measure = measure_of(program, *node);
-    if (measure == nullptr || !measures.contains(measure->id)) return map_operands(node, even_out);
-    const Extremes extremes = inspection.observe(
-        *node, cast(Type::Int64, node), "the length '" + program.variables[measure->id].name + "'");
-    lengths.try_emplace(measure->id, program.location, measures.at(measure->id), extremes);
+    const Expr* load = measure_of(program, *node);
+    const auto measure = load != nullptr ? measures.find(load->id) : measures.end();
+    if (measure == measures.end() || (measure->second.is_plain && !is_fixed(*load, changing)))
+      return map_operands(node, even_out);
+    std::string subject = "the length '" + program.variables[load->id].name + "'";
+    if (is_fixed(*load, changing)) {
+      const auto known =
+          std::ranges::find_if(fixed, [&](const ExprPtr& other) { return same(other, node); });
+      subject += " (number " + std::to_string(known - fixed.begin() + 1) + ")";
+      if (known == fixed.end()) fixed.push_back(node);
+    }
+    const Extremes extremes = inspection.observe(*node, cast(Type::Int64, node), subject);
+    lengths.try_emplace(subject, program.location, measure->second.rows, extremes);
     return cast(node->type, extremes.least);
   };
   const Program uneven = program;

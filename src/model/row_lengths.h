@@ -19,7 +19,8 @@ struct EvenRows {
 };
 
 /// Makes loops over rows that keep their own length affine, by giving all rows the length of the
-/// shortest. A length is a distance between two pointers, or an integer beside a row's pointer.
+/// shortest. A length is a distance between two pointers, an integer beside a row's pointer, or
+/// one element of an array of sizes.
 ///
 ///   for (i ...) for (j = 0; j < a[i].size(); ++j)   =>   for (i ...) for (j = 0; j < least; ++j)
 ///
