@@ -91,6 +91,7 @@ class VariableTable {
 
   /// A new object that is private to each iteration of `loop_depth` loops.
   Place new_local(const std::string& name, int loop_depth);
+  [[nodiscard]] int loop_depth_of(int local) const { return local_depths_.at(local); }
   [[nodiscard]] int local_count() const { return static_cast<int>(local_depths_.size()); }
 
   /// The Load of the number at `place`.

@@ -144,13 +144,20 @@ std::optional<Place> Reader::choose(const ExprPtr& condition, Alternative yes, A
                                     clang::QualType type) {
   if (condition->op == Op::Integer) return condition->id != 0 ? yes() : no();
 
-  // What a pointer holds is known here alone, so no branch may change it.
+  // What a pointer holds is known here alone, so no branch may change it. One that a loop moves
+  // there is lost afterwards.
   const Setting still(pointers_may_move_, false);
   Node branch{.kind = Node::Kind::If, .location = here(), .condition = condition};
   std::optional<Place> first;
   std::optional<Place> second;
-  branch.body = recorded([&] { first = yes(); });
-  branch.otherwise = recorded([&] { second = no(); });
+  const auto run_branch = [&](Alternative alternative, std::optional<Place>& value) {
+    const Setting own(stepped_pointers_, {});
+    Block block = recorded([&] { value = alternative(); });
+    for (const HeldPointer& pointer : stepped_pointers_) held_pointers_.erase(pointer);
+    return block;
+  };
+  branch.body = run_branch(yes, first);
+  branch.otherwise = run_branch(no, second);
   const bool has_effects = !branch.body.empty() || !branch.otherwise.empty();
   std::optional<Place> result;
   if (fails(program_.variables, branch.body) || fails(program_.variables, branch.otherwise)) {

@@ -28,6 +28,31 @@ std::optional<std::int64_t> step_of(const Node& update) {
   return sum->op == Op::Add ? amount->id : -amount->id;
 }
 
+/// How far an increment has moved a pointer from `start` to `end`, if that is a constant.
+std::optional<std::int64_t> elements_between(const Place& start, const Place& end) {
+  if (start.choice != end.choice || start.root != end.root || start.local != end.local ||
+      start.at_element != end.at_element || start.levels.size() != end.levels.size())
+    return {};
+  std::int64_t elements = 0;
+  for (const auto [from, to] : llvm::zip(start.levels, end.levels)) {
+    if (from.offset != to.offset || from.indices.size() != to.indices.size()) return {};
+    for (const auto [old, next] : llvm::zip(from.indices, to.indices)) {
+      if (same(old.value, next.value)) continue;
+      const ExprPtr& sum = next.value;
+      if (!start.at_element || &from != &start.levels.back() || &old != &from.indices.back())
+        return {};
+      if (old.value->op == Op::Integer && sum->op == Op::Integer)
+        elements = sum->id - old.value->id;
+      else if (sum->op == Op::Add && same(sum->operands[0], old.value) &&
+               sum->operands[1]->op == Op::Integer)
+        elements = sum->operands[1]->id;
+      else
+        return {};
+    }
+  }
+  return elements;
+}
+
 /// The `i--` and the constant of a condition `i-- > constant` or `i--`.
 std::pair<const clang::UnaryOperator*, std::int64_t> countdown(const clang::ASTContext& context,
                                                                const clang::Expr* condition) {
@@ -45,40 +70,33 @@ std::pair<const clang::UnaryOperator*, std::int64_t> countdown(const clang::ASTC
   return {matches ? decrement : nullptr, lowest};
 }
 
-bool moves_pointer(const clang::Expr* increment) {
-  const auto* update = llvm::dyn_cast<clang::BinaryOperator>(unwrapped(increment));
-  return (update == nullptr || !update->isCommaOp()) && !increment->getType()->isArithmeticType();
-}
-
 }  // namespace
 
 void Reader::run_for(const clang::ForStmt& loop) {
   if (loop.getCond() == nullptr || loop.getConditionVariable() != nullptr)
     refuse("the loop has no plain condition", kCountedLoop);
   if (loop.getInit() != nullptr) run(loop.getInit());
-  if (loop.getInc() != nullptr && moves_pointer(loop.getInc())) {
-    run_pointer_loop(loop.getCond(), loop.getInc(), loop.getBody());
-    return;
-  }
-
-  if (loop.getInc() == nullptr) {
+  if (loop.getInc() == nullptr)
     run_countdown(loop);
+  else
+    run_stepped_loop(loop.getCond(), loop.getInc(), loop.getBody());
+}
+
+void Reader::run_stepped_loop(const clang::Expr* test, const clang::Expr* increment,
+                              Statements body) {
+  const Steps steps = steps_of(increment);
+  if (steps.integers.size() != 1 || !steps.pointers.empty()) {
+    run_in_step(steps, test, body);
     return;
   }
-
-  Node counted{.kind = Node::Kind::For, .location = here()};
-  const Block update = recorded([&] { run_effect(loop.getInc()); });
-  const auto stride = update.size() == 1 ? step_of(update.front()) : std::nullopt;
-  if (!stride) refuse("the loop does not step one integer by a constant", kCountedLoop);
-  counted.target = update.front().target;
-  counted.step = *stride;
-  counted.value = counted.target;
+  const auto& [counter, step] = steps.integers.front();
+  Node counted{Node::Kind::For, here(), counter, counter, nullptr, step};
   if (!output_->empty() && output_->back().kind == Node::Kind::Assign &&
-      same(output_->back().target, counted.target)) {
+      same(output_->back().target, counter)) {
     counted.value = output_->back().value;
     output_->pop_back();
   }
-  finish_loop(counted, loop.getCond(), loop.getBody());
+  finish_loop(counted, test, body);
 }
 
 /// `for (i = n; i-- > 0;)` is `for (k = n - 1; k >= 0; --k) { i = k; ... } i = -1`.
@@ -96,8 +114,7 @@ void Reader::run_countdown(const clang::ForStmt& loop) {
                recorded([&] { store(place, cast(index->type, counter)); })},
               nullptr, loop.getBody());
   const Block& body = output_->back().body;
-  if (assigned_in(Block(body.begin() + 1, body.end())).contains(index->id))
-    refuse("the loop body changes the loop's counter", kCountedLoop);
+  require_unchanged(Block(body.begin() + 1, body.end()), index->id);
   store(place, cast(index->type, make(Op::Select, Type::Int64,
                                       {is_in_range(first), integer(lowest - 1), first})));
 }
@@ -105,39 +122,72 @@ void Reader::run_countdown(const clang::ForStmt& loop) {
 void Reader::run_range_for(const clang::CXXForRangeStmt& loop) {
   if (loop.getInit() != nullptr) run(loop.getInit());
   run({loop.getRangeStmt(), loop.getBeginStmt(), loop.getEndStmt()});
-  run_pointer_loop(loop.getCond(), loop.getInc(), {loop.getLoopVarStmt(), loop.getBody()});
+  run_stepped_loop(loop.getCond(), loop.getInc(), {loop.getLoopVarStmt(), loop.getBody()});
 }
 
-/// A loop over a pointer or an iterator becomes a count of its steps. A trial run of the increment
-/// shows which pointer moves, and how far.
-void Reader::run_pointer_loop(const clang::Expr* condition, const clang::Expr* increment,
-                              Statements body) {
+/// A trial run of the increment shows what moves, and how far.
+Reader::Steps Reader::steps_of(const clang::Expr* increment) {
   const auto before = held_pointers_;
-  Block effects = recorded([&] {
+  const Block updates = recorded([&] {
     const Setting allow(pointers_may_move_, true);
     run_effect(increment);
   });
   const auto after = std::exchange(held_pointers_, before);
 
-  Node loop{.kind = Node::Kind::For, .location = here(), .value = integer(0)};
-  loop.target = table_.load(new_local("k"), Type::Int64);
-  const std::string not_stepped = "the loop does not step one pointer by one element";
-  std::vector<std::pair<int, std::int64_t>> moving;
-  for (const auto& [key, start] : before) {
-    if (start.choice != after.at(key).choice) refuse(not_stepped, kCountedLoop);
-    if (!start.at_element) continue;
-    const ExprPtr& from = start.levels.back().indices.back().value;
-    const ExprPtr& to = after.at(key).levels.back().indices.back().value;
-    if (same(from, to)) continue;
-    moving.push_back(key);
-    for (const std::int64_t stride : {1, -1})
-      if (same(to, add_indices(from, integer(stride)))) loop.step = stride;
+  Steps steps;
+  const std::string not_stepped = "the loop does not step an integer by a constant";
+  for (const Node& update : updates) {
+    const std::optional<std::int64_t> step = step_of(update);
+    if (!step || assigned_in(updates).size() < updates.size()) refuse(not_stepped, kCountedLoop);
+    steps.integers.emplace_back(update.target, *step);
   }
-  if (moving.size() != 1 || loop.step == 0 || !effects.empty()) refuse(not_stepped, kCountedLoop);
+  for (const auto& [pointer, start] : before) {
+    const Place& end = after.at(pointer);
+    const std::optional<std::int64_t> step = elements_between(start, end);
+    if (!step) refuse("the loop does not step a pointer by a constant", kCountedLoop);
+    if (*step == 0) continue;
+    // The next iteration of an outer loop would go on from where this loop stops.
+    if (table_.loop_depth_of(pointer.first) < loop_depth_) refuse_moving_pointer();
+    steps.pointers.emplace_back(pointer, *step);
+  }
+  if (steps.integers.empty() && steps.pointers.empty()) refuse(not_stepped, kCountedLoop);
+  return steps;
+}
 
-  held_pointers_[moving.front()] = moved(before.at(moving.front()), loop.target);
-  finish_loop(loop, condition, body);
-  held_pointers_.erase(moving.front());
+/// A loop over pointers, or over several counters, gets a count of its steps. All that it moves is
+/// a function of that count, inside the loop and after it.
+void Reader::run_in_step(const Steps& steps, const clang::Expr* test, Statements body) {
+  Node loop{Node::Kind::For, here(),  table_.load(new_local("k"), Type::Int64),
+            integer(0),      nullptr, 1};
+  const auto times = [count = loop.target](std::int64_t step) {
+    return step == 1 ? count : make(Op::Multiply, Type::Int64, {integer(step), count});
+  };
+  for (const auto& [pointer, step] : steps.pointers) {
+    held_pointers_[pointer] = moved(held_pointers_.at(pointer), times(step));
+    stepped_pointers_.push_back(pointer);
+  }
+  Block updates;
+  for (const auto& [counter, step] : steps.integers)
+    updates.push_back(assignment(
+        here(), counter,
+        cast(counter->type, add_indices(cast(Type::Int64, snapshot(counter)), times(step)))));
+  loop.body = updates;
+  finish_loop(loop, test, body);
+
+  Node& made = output_->back();
+  for (const Node& update : updates) {
+    require_unchanged(Block(made.body.begin() + std::ssize(updates), made.body.end()),
+                      update.target->id);
+    made.condition = rewrite(made.condition, [&](const ExprPtr& node) {
+      return same(node, update.target) ? update.value : node;
+    });
+  }
+  llvm::append_range(*output_, updates);
+}
+
+void Reader::require_unchanged(const Block& body, std::int64_t counter) {
+  if (assigned_in(body).contains(counter))
+    refuse("the loop body changes the loop's counter", kCountedLoop);
 }
 
 /// Adds `loop`, with its condition (unless it has one) and its body.
@@ -151,9 +201,8 @@ void Reader::finish_loop(Node loop, const clang::Expr* test, Statements body) {
     run(body);
     settled_.erase(loop.target->id);
   }
+  require_unchanged(loop.body, loop.target->id);
   std::set<std::int64_t> changing = assigned_in(loop.body);
-  if (changing.contains(loop.target->id))
-    refuse("the loop body changes the loop's counter", kCountedLoop);
   changing.insert(loop.target->id);
   if (llvm::any_of(loaded_in(setup), [&](std::int64_t id) { return changing.contains(id); }))
     refuse("the loop's condition is too involved", "compute the bound before the loop");

@@ -43,6 +43,15 @@ class Reader {
     int loop_depth = 0;
   };
 
+  /// A pointer or reference inside a local object: that object's number, and its offset there.
+  using HeldPointer = std::pair<int, std::int64_t>;
+
+  /// The constants that a loop's increment adds to integers and to pointers.
+  struct Steps {
+    std::vector<std::pair<ExprPtr, std::int64_t>> integers;
+    std::vector<std::pair<HeldPointer, std::int64_t>> pointers;
+  };
+
   /// Sets a member for the length of a scope.
   template <typename T>
   using Setting = llvm::SaveAndRestore<T>;
@@ -75,9 +84,11 @@ class Reader {
   void run_for(const clang::ForStmt& loop);
   void run_countdown(const clang::ForStmt& loop);
   void run_range_for(const clang::CXXForRangeStmt& loop);
-  void run_pointer_loop(const clang::Expr* condition, const clang::Expr* increment,
-                        Statements body);
+  void run_stepped_loop(const clang::Expr* test, const clang::Expr* increment, Statements body);
+  Steps steps_of(const clang::Expr* increment);
+  void run_in_step(const Steps& steps, const clang::Expr* test, Statements body);
   void finish_loop(Node loop, const clang::Expr* test, Statements body);
+  void require_unchanged(const Block& body, std::int64_t counter);
 
   // Open loops, which have no trip count.
   /// The innermost one's variables.
@@ -163,8 +174,9 @@ class Reader {
   VariableTable table_{program_.variables};
   std::deque<Frame> frames_;
   std::map<const clang::VarDecl*, Place> outer_places_;
-  /// The value of each pointer or reference inside a local object, by object and offset.
-  std::map<std::pair<int, std::int64_t>, Place> held_pointers_;
+  std::map<HeldPointer, Place> held_pointers_;
+  /// Those that loops have moved since the innermost branch began.
+  std::vector<HeldPointer> stepped_pointers_;
   /// The variables that keep their value from here on: snapshots, and the counters of open loops.
   std::set<std::int64_t> settled_;
   const OpenLoop* open_loop_ = nullptr;

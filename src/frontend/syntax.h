@@ -15,6 +15,10 @@ bool has_break(const clang::Stmt* stmt);
 /// Whether `stmt` is a `while` or `do` loop, or a `for` loop that `break` or `return` can leave.
 bool is_open_loop(const clang::Stmt& stmt);
 
+/// The last statement of `while (i < n) { ...; ++i; }`, which is a counted loop. Null for any
+/// other.
+const clang::Expr* increment_of(const clang::WhileStmt& loop);
+
 /// `head` and then `rest`, without nulls.
 std::vector<const clang::Stmt*> followed_by(llvm::ArrayRef<const clang::Stmt*> head,
                                             llvm::ArrayRef<const clang::Stmt*> rest);
