@@ -255,8 +255,8 @@ Place Reader::assign(const clang::BinaryOperator& expr, bool is_read_again) {
       return place;
     }
     const ExprPtr count = cast(Type::Int64, number(expr.getRHS()));
-    store_pointer(place, moved(load_pointer(place, type),
-                               op == Op::Add ? count : make(Op::Negate, Type::Int64, {count})));
+    store_pointer(place,
+                  moved(load_pointer(place, type), op == Op::Add ? count : negate_index(count)));
     return place;
   }
   if (type->isRecordType()) {

@@ -78,8 +78,7 @@ Place Reader::pointer(const clang::Expr* expr) {
     const bool leads = sum->getLHS()->getType()->isPointerType();
     const Place base = pointer(leads ? sum->getLHS() : sum->getRHS());
     const ExprPtr count = cast(Type::Int64, number(leads ? sum->getRHS() : sum->getLHS()));
-    return moved(
-        base, sum->getOpcode() == clang::BO_Add ? count : make(Op::Negate, Type::Int64, {count}));
+    return moved(base, sum->getOpcode() == clang::BO_Add ? count : negate_index(count));
   }
   if (const auto* invocation = llvm::dyn_cast<clang::CallExpr>(expr))
     if (const auto result = call(*invocation, {}, true)) return *result;

@@ -23,6 +23,10 @@ ExprPtr add_indices(const ExprPtr& left, const ExprPtr& right) {
   return make(Op::Add, Type::Int64, {left, right});
 }
 
+ExprPtr negate_index(const ExprPtr& index) {
+  return index->op == Op::Integer ? integer(-index->id) : make(Op::Negate, Type::Int64, {index});
+}
+
 bool is_constant(const ExprPtr& expr, std::int64_t value) {
   return expr->op == Op::Integer && expr->id == value;
 }

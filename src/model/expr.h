@@ -72,6 +72,7 @@ ExprPtr cast(Type type, const ExprPtr& value);
 
 /// The sum of two Int64 subscripts, without terms that are zero.
 ExprPtr add_indices(const ExprPtr& left, const ExprPtr& right);
+ExprPtr negate_index(const ExprPtr& index);
 
 bool is_constant(const ExprPtr& expr, std::int64_t value);
 bool same(const ExprPtr& left, const ExprPtr& right);

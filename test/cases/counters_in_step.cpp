@@ -28,6 +28,7 @@ int main(int argc, char**) {
   for (int i = 0; i < n; ++i) {
     double* to = b[i].data();
     for (int j = 1; j < n - 2; j += 2, to += 2) *to += j * a[i][j];
+    for (const double *from = &a[i][n - 1], *end = &a[i][1]; from > end; from -= 2) y[i] -= *from;
     int k = n - 1;
     while (k >= i) {
       y[i] += b[i][k];
