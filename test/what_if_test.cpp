@@ -118,7 +118,7 @@ TEST_CASE("toroid-calibrate writes a machine file that the translator and the ru
   const auto under = [&](const std::string& name) {
     return Words{"TOROID_DISTRIBUTE=auto", "OMP_NUM_THREADS=1", "TOROID_MACHINE=" + folder / name};
   };
-  CHECK(subject.check(2, {"200"}, under("slow cores")).at(0).distributed_calls == 1);
+  CHECK(subject.check(2, {"120"}, under("slow cores")).at(0).distributed_calls == 1);
   CHECK(subject.check(2, {"200"}, under("slow network")).at(0).distributed_calls == 0);
   for (const Outcome& outcome :
        {subject.launch(2, {"9"}, under("broken")),

@@ -31,7 +31,9 @@ class ValueNumbers {
 
   std::size_t of(const Expr& expr) {
     if (const auto known = by_node_.find(&expr); known != by_node_.end()) return known->second;
-    std::vector<std::int64_t> key{static_cast<std::int64_t>(expr.op),
+    // A store is work of its own, though it names the same element as a load.
+    const bool is_store = expr.op == Op::Load && statement_->accesses[expr.id].is_write;
+    std::vector<std::int64_t> key{is_store ? 1 : 0, static_cast<std::int64_t>(expr.op),
                                   static_cast<std::int64_t>(expr.type),
                                   subject_of(*statement_, expr)};
     for (const ExprPtr& operand : expr.operands)

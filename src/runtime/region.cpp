@@ -83,7 +83,7 @@ void choose_plans(const plan::Region& region, Preparation& preparation) {
     preparation.alone = decide(region, preparation.sizes, cost::Policy::Never);
   if (policy == cost::Policy::Never ||
       (policy == cost::Policy::Auto &&
-       (job.machine().ranks == 1 || seconds < job.machine().wake_seconds)))
+       (job.machine().ranks == 1 || preparation.alone->seconds < job.machine().wake_seconds)))
     return;
   Decision together = decide(region, preparation.sizes, policy);
   if (together.folding.grid().size() > 1 || policy == cost::Policy::Always)
