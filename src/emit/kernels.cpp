@@ -78,6 +78,10 @@ void print_task(Code& code, Definitions& definitions, const Scop& scop, const Ke
 
   code.add("{");
   if (!counters.empty()) code.add("const long " + join(counters) + ";");
+  // Vectors across the rows of a wavefront would be loaded and stored lane by lane, which is
+  // slower.
+  if (task.strip && kernel.paces.at(task.statement) == Pace::Scalar)
+    code.add("__asm__ __volatile__(\"\"); /* Keeps the loop from being vectorised. */");
   code.add("#line " + std::to_string(printer.statement().location.line) + " TOROID_SOURCE");
   if (task.contraction)
     print_contraction(code, definitions, scop, task, printer,
