@@ -191,15 +191,16 @@ class Benchmark {
 
   std::string build_with_pluto() {
     const std::string output = folder_ / "pluto.c";
-    // Pluto leaves files in its working directory.
-    llvm::SmallString<128> source(source_);
-    std::ignore = llvm::sys::fs::make_absolute(source);
+    // Pluto leaves files in its working directory, and overwrites a source with several regions
+    // while it works.
+    create_file(folder_ / "copy.c", read_file(source_));
     if (!is_c_ || !llvm::sys::findProgramByName("polycc") ||
-        run_process({"env", "-C", folder_.path(), "polycc", source.str().str(), "--tile",
-                     "--parallel", "-o", output},
+        run_process({"env", "-C", folder_.path(), "polycc", "copy.c", "--tile", "--parallel", "-o",
+                     output},
                     {.output = folder_ / "log", .error = folder_ / "log"}, kTimeoutSeconds) != 0)
       throw std::runtime_error("Pluto cannot build it");
-    return build({"gcc", "-fopenmp"}, "pluto", output);
+    return build({"gcc", "-fopenmp", "-iquote", std::filesystem::absolute(source_).parent_path()},
+                 "pluto", output);
   }
 
   /// A peer that cannot build the program, fails, gives another result or is cut off gets no

@@ -113,8 +113,6 @@ void Reader::run_countdown(const clang::ForStmt& loop) {
   finish_loop({Node::Kind::For, here(), counter, first, is_in_range(counter), -1,
                recorded([&] { store(place, cast(index->type, counter)); })},
               nullptr, loop.getBody());
-  const Block& body = output_->back().body;
-  require_unchanged(Block(body.begin() + 1, body.end()), index->id);
   store(place, cast(index->type, make(Op::Select, Type::Int64,
                                       {is_in_range(first), integer(lowest - 1), first})));
 }
@@ -136,9 +134,10 @@ Reader::Steps Reader::steps_of(const clang::Expr* increment) {
 
   Steps steps;
   const std::string not_stepped = "the loop does not step an integer by a constant";
+  if (assigned_in(updates).size() < updates.size()) refuse(not_stepped, kCountedLoop);
   for (const Node& update : updates) {
     const std::optional<std::int64_t> step = step_of(update);
-    if (!step || assigned_in(updates).size() < updates.size()) refuse(not_stepped, kCountedLoop);
+    if (!step) refuse(not_stepped, kCountedLoop);
     steps.integers.emplace_back(update.target, *step);
   }
   for (const auto& [pointer, start] : before) {
@@ -157,8 +156,7 @@ Reader::Steps Reader::steps_of(const clang::Expr* increment) {
 /// A loop over pointers, or over several counters, gets a count of its steps. All that it moves is
 /// a function of that count, inside the loop and after it.
 void Reader::run_in_step(const Steps& steps, const clang::Expr* test, Statements body) {
-  Node loop{Node::Kind::For, here(),  table_.load(new_local("k"), Type::Int64),
-            integer(0),      nullptr, 1};
+  Node loop = loop_of_steps();
   const auto times = [count = loop.target](std::int64_t step) {
     return step == 1 ? count : make(Op::Multiply, Type::Int64, {integer(step), count});
   };
@@ -175,35 +173,37 @@ void Reader::run_in_step(const Steps& steps, const clang::Expr* test, Statements
   finish_loop(loop, test, body);
 
   Node& made = output_->back();
-  for (const Node& update : updates) {
-    require_unchanged(Block(made.body.begin() + std::ssize(updates), made.body.end()),
-                      update.target->id);
+  for (const Node& update : updates)
     made.condition = rewrite(made.condition, [&](const ExprPtr& node) {
       return same(node, update.target) ? update.value : node;
     });
-  }
   llvm::append_range(*output_, updates);
 }
 
-void Reader::require_unchanged(const Block& body, std::int64_t counter) {
-  if (assigned_in(body).contains(counter))
-    refuse("the loop body changes the loop's counter", kCountedLoop);
+/// `for (k = 0; ; ++k)`, with a new k.
+Node Reader::loop_of_steps() {
+  const ExprPtr count = table_.load(new_local("k"), Type::Int64);
+  return {Node::Kind::For, here(), count, integer(0), nullptr, 1};
 }
 
-/// Adds `loop`, with its condition (unless it has one) and its body.
+/// Adds `loop`, with its condition (unless it has one) and the rest of its body. What the body
+/// assigns so far are counters too.
 void Reader::finish_loop(Node loop, const clang::Expr* test, Statements body) {
   Block setup;
   if (test != nullptr) setup = recorded([&] { loop.condition = condition(test); });
-  {
+  Block rest = recorded([&] {
     const Setting deeper(loop_depth_, loop_depth_ + 1);
-    const Setting into(output_, &loop.body);
     settled_.insert(loop.target->id);
     run(body);
     settled_.erase(loop.target->id);
-  }
-  require_unchanged(loop.body, loop.target->id);
-  std::set<std::int64_t> changing = assigned_in(loop.body);
-  changing.insert(loop.target->id);
+  });
+  std::set<std::int64_t> changing = assigned_in(rest);
+  std::set<std::int64_t> counters = assigned_in(loop.body);
+  counters.insert(loop.target->id);
+  for (const std::int64_t counter : counters)
+    if (!changing.insert(counter).second)
+      refuse("the loop body changes the loop's counter", kCountedLoop);
+  std::ranges::move(rest, std::back_inserter(loop.body));
   if (llvm::any_of(loaded_in(setup), [&](std::int64_t id) { return changing.contains(id); }))
     refuse("the loop's condition is too involved", "compute the bound before the loop");
   output_->insert(output_->end(), setup.begin(), setup.end());

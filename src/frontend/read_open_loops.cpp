@@ -55,12 +55,8 @@ std::optional<Place> Reader::run_open_loop(const clang::Stmt& loop, Statements r
   if (has_result) store(own.result, cast(type_of(type), integer(0, Type::Int32)));
   test(llvm::isa<clang::DoStmt>(loop) ? nullptr : parts.test);
 
-  Node counted{Node::Kind::For,
-               here(),
-               table_.load(new_local("k"), Type::Int64),
-               integer(0),
-               table_.load(own.goes_on, Type::Bool),
-               1};
+  Node counted = loop_of_steps();
+  counted.condition = table_.load(own.goes_on, Type::Bool);
   counted.body = recorded([&] {
     const Setting deeper(loop_depth_, loop_depth_ + 1);
     const Setting inside(open_loop_, &own);

@@ -98,11 +98,8 @@ std::optional<Place> Reader::run(Statements statements) {
     } else if (const auto* once = llvm::dyn_cast<clang::DoStmt>(stmt);
                once != nullptr && runs_once(*context_, *once)) {
       run(once->getBody());
-    } else if (const auto* counted = llvm::dyn_cast<clang::WhileStmt>(stmt);
-               counted != nullptr && increment_of(*counted) != nullptr) {
-      const auto& body = *llvm::cast<clang::CompoundStmt>(counted->getBody());
-      run_stepped_loop(counted->getCond(), increment_of(*counted),
-                       Statements(body.body_begin(), body.size() - 1));
+    } else if (const std::optional<CountedWhile> counted = as_counted_while(*stmt)) {
+      run_stepped_loop(counted->test, counted->increment, counted->body);
     } else if (loop_depth_ > 0 && is_open_loop(*stmt)) {
       if (may_leave(stmt)) return run_open_loop(*stmt, rest);
       run_open_loop(*stmt, {});

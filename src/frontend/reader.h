@@ -87,8 +87,8 @@ class Reader {
   void run_stepped_loop(const clang::Expr* test, const clang::Expr* increment, Statements body);
   Steps steps_of(const clang::Expr* increment);
   void run_in_step(const Steps& steps, const clang::Expr* test, Statements body);
+  Node loop_of_steps();
   void finish_loop(Node loop, const clang::Expr* test, Statements body);
-  void require_unchanged(const Block& body, std::int64_t counter);
 
   // Open loops, which have no trip count.
   /// The innermost one's variables.
@@ -177,7 +177,8 @@ class Reader {
   std::map<HeldPointer, Place> held_pointers_;
   /// Those that loops have moved since the innermost branch began.
   std::vector<HeldPointer> stepped_pointers_;
-  /// The variables that keep their value from here on: snapshots, and the counters of open loops.
+  /// The variables that keep their value from here on: snapshots, and the counters of the loops
+  /// around.
   std::set<std::int64_t> settled_;
   const OpenLoop* open_loop_ = nullptr;
   Block* output_ = &program_.body;

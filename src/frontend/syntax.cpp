@@ -66,19 +66,19 @@ bool is_open_loop(const clang::Stmt& stmt) {
                          : llvm::isa<clang::WhileStmt, clang::DoStmt>(stmt);
 }
 
-const clang::Expr* increment_of(const clang::WhileStmt& loop) {
-  const auto* test = llvm::dyn_cast<clang::BinaryOperator>(loop.getCond()->IgnoreParenImpCasts());
-  const auto* body = llvm::dyn_cast<clang::CompoundStmt>(loop.getBody());
-  if (test == nullptr || !test->isComparisonOp() || body == nullptr || may_leave(body))
-    return nullptr;
+std::optional<CountedWhile> as_counted_while(const clang::Stmt& stmt) {
+  const auto* loop = llvm::dyn_cast<clang::WhileStmt>(&stmt);
+  if (loop == nullptr) return {};
+  const auto* test = llvm::dyn_cast<clang::BinaryOperator>(loop->getCond()->IgnoreParenImpCasts());
+  const auto* body = llvm::dyn_cast<clang::CompoundStmt>(loop->getBody());
+  if (test == nullptr || !test->isComparisonOp() || body == nullptr || may_leave(body)) return {};
   const auto* last = llvm::dyn_cast_or_null<clang::UnaryOperator>(body->body_back());
   if (last == nullptr || !last->isIncrementDecrementOp() || !last->getType()->isIntegerType())
-    return nullptr;
+    return {};
   const auto* stepped = llvm::dyn_cast<clang::DeclRefExpr>(last->getSubExpr()->IgnoreParens());
   const auto* tested = llvm::dyn_cast<clang::DeclRefExpr>(test->getLHS()->IgnoreParenImpCasts());
-  return stepped != nullptr && tested != nullptr && stepped->getDecl() == tested->getDecl()
-             ? last
-             : nullptr;
+  if (stepped == nullptr || tested == nullptr || stepped->getDecl() != tested->getDecl()) return {};
+  return CountedWhile{loop->getCond(), last, {body->body_begin(), body->size() - 1}};
 }
 
 std::vector<const clang::Stmt*> followed_by(llvm::ArrayRef<const clang::Stmt*> head,

@@ -15,9 +15,14 @@ bool has_break(const clang::Stmt* stmt);
 /// Whether `stmt` is a `while` or `do` loop, or a `for` loop that `break` or `return` can leave.
 bool is_open_loop(const clang::Stmt& stmt);
 
-/// The last statement of `while (i < n) { ...; ++i; }`, which is a counted loop. Null for any
-/// other.
-const clang::Expr* increment_of(const clang::WhileStmt& loop);
+/// The parts of `while (i < n) { body; ++i; }`.
+struct CountedWhile {
+  const clang::Expr* test;
+  const clang::Expr* increment;
+  llvm::ArrayRef<const clang::Stmt*> body;
+};
+
+std::optional<CountedWhile> as_counted_while(const clang::Stmt& stmt);
 
 /// `head` and then `rest`, without nulls.
 std::vector<const clang::Stmt*> followed_by(llvm::ArrayRef<const clang::Stmt*> head,
