@@ -192,11 +192,11 @@ class Benchmark {
   std::string build_with_pluto() {
     const std::string output = folder_ / "pluto.c";
     // Pluto leaves files in its working directory, and overwrites a source with several regions
-    // while it works.
+    // while it works. It can search for hours, in a child process that only `timeout` would end.
     create_file(folder_ / "copy.c", read_file(source_));
     if (!is_c_ || !llvm::sys::findProgramByName("polycc") ||
-        run_process({"env", "-C", folder_.path(), "polycc", "copy.c", "--tile", "--parallel", "-o",
-                     output},
+        run_process({"env", "-C", folder_.path(), "timeout", "20", "polycc", "copy.c", "--tile",
+                     "--parallel", "-o", output},
                     {.output = folder_ / "log", .error = folder_ / "log"}, kTimeoutSeconds) != 0)
       throw std::runtime_error("Pluto cannot build it");
     return build({"gcc", "-fopenmp", "-iquote", std::filesystem::absolute(source_).parent_path()},

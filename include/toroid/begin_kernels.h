@@ -106,6 +106,16 @@ TOROID_INLINE const char* toroid_pointer_at(const volatile void* toroid_base, lo
 #define TOROID_UNROLL _Pragma("GCC unroll 16")
 #endif
 
+/* Between these, an operation that a condition skips may be done all the same, as in Clang. */
+#if !defined(__clang__) && defined(__OPTIMIZE__)
+#define TOROID_BEGIN_SPECULATION \
+  _Pragma("GCC push_options") _Pragma("GCC optimize(\"no-trapping-math\")")
+#define TOROID_END_SPECULATION _Pragma("GCC pop_options")
+#else
+#define TOROID_BEGIN_SPECULATION
+#define TOROID_END_SPECULATION
+#endif
+
 /* ---- Loop bounds ---- */
 
 TOROID_INLINE long toroid_min(long a, long b) { return a < b ? a : b; }
@@ -244,6 +254,13 @@ TOROID_DEFINE_PRODUCT(toroid_complex_long_double)
 #define TOROID_FMA_vector_float(a, b, c) TOROID_FMA_LANES(__builtin_fmaf, a, b, c)
 #define TOROID_FMA_vector_double(a, b, c) TOROID_FMA_LANES(__builtin_fma, a, b, c)
 #endif
+
+/* A complex number times those in `pairs`, a vector of real and imaginary parts in turn. The sign
+ * changes after each product is rounded, as every rounding mode needs. */
+#define TOROID_PAIRS_PRODUCT(vector, number, pairs)                                          \
+  TOROID_MULTIPLY_ADD(vector, TOROID_EACH_LANE(vector, toroid_lane % 2 == 0 ? -1 : 1),       \
+                      __imag__(number) * TOROID_EACH_LANE(vector, (pairs)[toroid_lane ^ 1]), \
+                      __real__(number) * (pairs))
 
 /* ---- Square roots in loops without dependences ---- */
 

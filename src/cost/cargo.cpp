@@ -75,6 +75,7 @@ void Cargo::add(const Elements& elements, const Symbols& symbols, const Thinning
   }
   effort_ += blocks * around.volume(last + (elements.piece.hidden > 0 ? 1 : 0));
   if (!is_exact_) {
+    fragments_ += blocks * estimate_boxes(elements.piece, symbols);
     part.volume += estimate_volume(elements.piece, symbols);
     part.hull = hull(part.hull, around);
     return;

@@ -31,6 +31,9 @@ class Cargo {
   [[nodiscard]] std::map<int, plan::Box> sections() const;
   /// The boxes that an exact count has to look at.
   [[nodiscard]] double effort() const { return effort_; }
+  /// About the number that the runtime goes through for the sets that are no boxes. A chessboard's
+  /// squares are one each.
+  [[nodiscard]] double fragments() const { return fragments_; }
 
  private:
   struct Part {
@@ -47,6 +50,7 @@ class Cargo {
   /// By array, and by how often they count.
   std::map<std::pair<int, double>, Part> parts_;
   double effort_ = 0;
+  double fragments_ = 0;
 };
 
 }  // namespace toroid::cost

@@ -21,6 +21,8 @@ constexpr double kPhaseSeconds = 2e-7;
 constexpr long kSpans = 4;
 /// The cost of finding out what one block has for another.
 constexpr double kPairSeconds = 2e-7;
+/// The cost of finding and sorting one box of a set that has many.
+constexpr double kFragmentSeconds = 2e-7;
 /// Of more blocks or senders than this, some stand for the others.
 constexpr long kSomeBlocks = 16;
 constexpr long kSomeSenders = 3;
@@ -45,7 +47,7 @@ class Estimator {
 
   Estimate run() {
     Estimate total;
-    const double held = block_bytes(&Phase::holds, ranks_ / 2, false);
+    const double held = held_bytes(ranks_ / 2, false);
     const bool fits_cache = held < machine_->cache_bytes * threads_;
     for (int phase = 0; phase < std::ssize(plan_->phases); ++phase) {
       const Phase& own = plan_->phases[phase];
@@ -59,9 +61,9 @@ class Estimator {
     }
     if (ranks_ > 1) total.entry_exit_seconds = machine_->wake_seconds + border_seconds();
     total.buffer_bytes = piece_bytes_;
-    if (block_bytes(&Phase::holds, 0, true) > machine_->temporary_bytes ||
-        (ranks_ > 1 && std::max(held, block_bytes(&Phase::holds, 0, false)) + piece_bytes_ >
-                           machine_->memory_bytes))
+    if (held_bytes(0, true) > machine_->temporary_bytes ||
+        (ranks_ > 1 &&
+         std::max(held, held_bytes(0, false)) + piece_bytes_ > machine_->memory_bytes))
       total.compute_seconds = std::numeric_limits<double>::infinity();
     return total;
   }
@@ -81,8 +83,8 @@ class Estimator {
     return folding_->load(position).runs;
   }
 
-  /// The bytes of one kind of set, over all phases, for one rank.
-  double block_bytes(std::vector<Elements> Phase::* kind, int rank, bool temporary_only) {
+  /// One kind of set, over all phases, for one rank.
+  Cargo cargo_of(std::vector<Elements> Phase::* kind, int rank, bool temporary_only) {
     Cargo cargo(*plan_, false);
     for (int phase = 0; phase < std::ssize(plan_->phases); ++phase)
       for (const Box& block : blocks(phase, rank).blocks) {
@@ -91,16 +93,24 @@ class Estimator {
           if (!temporary_only || plan_->arrays[elements.array].temporary)
             cargo.add(elements, symbols_, blocks(phase, rank).thinning);
       }
-    return cargo.bytes();
+    return cargo;
+  }
+
+  double held_bytes(int rank, bool temporary_only) {
+    return cargo_of(&Phase::holds, rank, temporary_only).bytes();
   }
 
   /// Rank 0 serves the others one after another.
   double border_seconds() {
-    double bytes = 0;
+    double seconds = 2 * (ranks_ - 1) * machine_->message_seconds;
     for (const auto& [rank, share] : pick_ranks(folding_->grid(), kSomeSenders))
-      for (const auto kind : {&Phase::entry, &Phase::exit})
-        if (rank != 0) bytes += share * block_bytes(kind, static_cast<int>(rank), false);
-    return 2 * (ranks_ - 1) * machine_->message_seconds + bytes / machine_->border_bytes_per_second;
+      for (const auto kind : {&Phase::entry, &Phase::exit}) {
+        if (rank == 0) continue;
+        const Cargo cargo = cargo_of(kind, static_cast<int>(rank), false);
+        seconds += share * (cargo.bytes() / machine_->border_bytes_per_second +
+                            cargo.fragments() * kFragmentSeconds);
+      }
+    return seconds;
   }
 
   [[nodiscard]] double transfer_seconds(double bytes) const {
@@ -206,7 +216,8 @@ class Estimator {
          sample_transfers(*folding_, phase, list, symbols_, kSomeSenders, step)) {
       Sender& sender = senders[transfer.from];
       const double seconds = transfer.messages * (transfer_seconds(transfer.cargo.bytes()) +
-                                                  (transfer.pairs - 1) * kPairSeconds);
+                                                  (transfer.pairs - 1) * kPairSeconds +
+                                                  transfer.cargo.fragments() * kFragmentSeconds);
       (transfer.is_shared ? sender.shared_seconds : sender.seconds) += seconds;
       sender.listeners += transfer.is_shared ? transfer.messages : 0;
       received += transfer.senders * seconds / ranks_;

@@ -6,6 +6,7 @@
 #include "emit/lanes.h"
 #include "emit/loops.h"
 #include "emit/register_tiles.h"
+#include "model/speculation.h"
 
 namespace toroid {
 namespace {
@@ -78,10 +79,6 @@ void print_task(Code& code, Definitions& definitions, const Scop& scop, const Ke
 
   code.add("{");
   if (!counters.empty()) code.add("const long " + join(counters) + ";");
-  // Vectors across the rows of a wavefront would be loaded and stored lane by lane, which is
-  // slower.
-  if (task.strip && kernel.paces.at(task.statement) == Pace::Scalar)
-    code.add("__asm__ __volatile__(\"\"); /* Keeps the loop from being vectorised. */");
   code.add("#line " + std::to_string(printer.statement().location.line) + " TOROID_SOURCE");
   if (task.contraction)
     print_contraction(code, definitions, scop, task, printer,
@@ -140,10 +137,13 @@ std::string define_kernel(Definitions& definitions, const Scop& scop, const Phas
               });
 
   Code code;
+  const bool speculates = scop.needs_traps_off && gains_from_speculation(scop);
+  if (speculates) code.add("TOROID_BEGIN_SPECULATION");
   code.add("static __attribute__((noinline)) void @_loops(" +
            (signature.parameters.empty() ? "void" : join(signature.parameters)) + ") {");
   code.add(body.text());
-  code.add("}\n\nstatic void @(const toroid_frame *frame, const toroid_block *block) {");
+  code.add(speculates ? "}\nTOROID_END_SPECULATION" : "}");
+  code.add("\nstatic void @(const toroid_frame *frame, const toroid_block *block) {");
   code.add(setup.text() + "@_loops(" + join(signature.arguments) + ");\n}");
   return definitions.define("kernel", code.text());
 }

@@ -1,5 +1,10 @@
 #include "emit/loops.h"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
+
+#include "local/schedule_tree.h"
+
 namespace toroid {
 namespace {
 
@@ -74,25 +79,69 @@ Printed print(const isl::ast_expr& expr) {
   }
 }
 
+bool mentions(const isl::ast_expr& expr, const std::string& name) {
+  if (!expr.isa<isl::ast_expr_op>()) return print(expr).text == name;
+  const auto operation = expr.as<isl::ast_expr_op>();
+  return llvm::any_of(llvm::seq(static_cast<int>(operation.n_arg())),
+                      [&](int at) { return mentions(operation.arg(at), name); });
+}
+
+bool has_strict_test(const isl::ast_node_for& loop) {
+  return loop.cond().as<isl::ast_expr_op>().isa<isl::ast_expr_op_lt>();
+}
+
+/// The bound of a loop whose test is `counter < bound` or `counter <= bound`.
+std::optional<isl::ast_expr> bound_of(const isl::ast_node_for& loop) {
+  const auto test = loop.cond().as<isl::ast_expr_op>();
+  if ((!has_strict_test(loop) && !test.isa<isl::ast_expr_op_le>()) ||
+      print(test.arg(0)).text != print(loop.iterator()).text)
+    return {};
+  return test.arg(1);
+}
+
+/// When `loop` has exactly `count` iterations; nothing if that needs no test, or has no simple one.
+std::optional<std::string> test_for_count(const isl::ast_node_for& loop, int count) {
+  if (count == 0 || loop.is_degenerate() || print(loop.inc()).text != "1") return {};
+  const std::optional<isl::ast_expr> bound = bound_of(loop);
+  if (!bound || (bound->isa<isl::ast_expr_int>() && loop.init().isa<isl::ast_expr_int>()))
+    return {};
+  return at_least(*bound, kSum) + " - " + at_least(loop.init(), kPrimary) +
+         " == " + std::to_string(has_strict_test(loop) ? count : count - 1);
+}
+
+/// The same for the only loop inside `outer`, if the answer does not change with `outer`. A test
+/// that stands outside lets the inner loop's sums stay in registers.
+std::optional<std::string> test_for_inner_count(const isl::ast_node_for& outer) {
+  if (!outer.body().isa<isl::ast_node_mark>()) return {};
+  const auto mark = outer.body().as<isl::ast_node_mark>();
+  if (!mark.node().isa<isl::ast_node_for>()) return {};
+  const auto inner = mark.node().as<isl::ast_node_for>();
+  const std::string counter = print(outer.iterator()).text;
+  if (inner.is_degenerate() || mentions(inner.init(), counter) || mentions(inner.cond(), counter))
+    return {};
+  return test_for_count(inner, hint_of(mark.id()).usual_count);
+}
+
 class Printer {
  public:
   Printer(Code& code, const LeafPrinter& print_leaf) : code_(&code), print_leaf_(&print_leaf) {}
 
-  void print_node(const isl::ast_node& node, bool is_independent) {
+  void print_node(const isl::ast_node& node, const std::optional<LoopHint>& hint) {
     if (node.isa<isl::ast_node_block>()) {
       node.as<isl::ast_node_block>().children().foreach (
-          [&](const isl::ast_node& child) { print_node(child, is_independent); });
+          [&](const isl::ast_node& child) { print_node(child, hint); });
     } else if (node.isa<isl::ast_node_mark>()) {
-      print_node(node.as<isl::ast_node_mark>().node(), true);
+      const auto mark = node.as<isl::ast_node_mark>();
+      print_node(mark.node(), hint_of(mark.id()));
     } else if (node.isa<isl::ast_node_for>()) {
-      print_for(node.as<isl::ast_node_for>(), is_independent);
+      print_copies(node.as<isl::ast_node_for>(), hint);
     } else if (node.isa<isl::ast_node_if>()) {
       const auto branch = node.as<isl::ast_node_if>();
       code_->add("if (" + print(branch.cond()).text + ") {");
-      print_node(branch.then_node(), is_independent);
+      print_node(branch.then_node(), hint);
       if (branch.has_else_node()) {
         code_->add("} else {");
-        print_node(branch.else_node(), is_independent);
+        print_node(branch.else_node(), hint);
       }
       code_->add("}");
     } else {
@@ -105,31 +154,55 @@ class Printer {
   }
 
  private:
-  void print_for(const isl::ast_node_for& loop, bool is_independent) {
+  /// A loop with a usual count, or the loop around it, gets one copy for that count and one for
+  /// any.
+  void print_copies(const isl::ast_node_for& loop, const std::optional<LoopHint>& hint) {
+    const std::optional<std::string> test =
+        hint ? test_for_count(loop, hint->usual_count) : test_for_inner_count(loop);
+    if (!test || has_usual_count_) {
+      print_for(loop, hint);
+      return;
+    }
+    for (const bool is_usual : {true, false}) {
+      has_usual_count_ = is_usual;
+      code_->add(is_usual ? "if (" + *test + ") {" : "} else {");
+      print_for(loop, hint);
+    }
+    has_usual_count_.reset();
+    code_->add("}");
+  }
+
+  void print_for(const isl::ast_node_for& loop, const std::optional<LoopHint>& hint) {
     const std::string counter = print(loop.iterator()).text;
     std::string start = counter + " = " + print(loop.init()).text;
     if (loop.is_degenerate()) {
       code_->add("{\nconst long " + start + ";");
     } else {
+      const int count = hint && has_usual_count_.value_or(false) ? hint->usual_count : 0;
+      std::string condition = print(loop.cond()).text;
       // A bound with branches goes into a variable: gcc ignores loop pragmas otherwise.
-      const auto test = loop.cond().as<isl::ast_expr_op>();
-      const bool is_strict = test.isa<isl::ast_expr_op_lt>();
-      std::string condition = print(test).text;
-      if ((is_strict || test.isa<isl::ast_expr_op_le>()) && print(test.arg(0)).text == counter &&
-          test.arg(1).isa<isl::ast_expr_op>()) {
-        start += ", " + counter + "_end = " + print(test.arg(1)).text;
-        condition = counter + (is_strict ? " < " : " <= ") + counter + "_end";
+      if (const auto bound = bound_of(loop);
+          count > 0 || (bound && bound->isa<isl::ast_expr_op>())) {
+        start += ", " + counter + "_end = " +
+                 (count > 0 ? counter + " + " + std::to_string(count) : print(*bound).text);
+        condition =
+            counter + (count > 0 || has_strict_test(loop) ? " < " : " <= ") + counter + "_end";
       }
-      if (is_independent) code_->add("TOROID_INDEPENDENT");
+      if (hint && hint->is_independent)
+        code_->add("TOROID_INDEPENDENT");
+      else if (hint && count == hint->usual_count)
+        code_->add("TOROID_UNROLL");
       code_->add("for (long " + start + "; " + condition + "; " + counter +
                  " += " + print(loop.inc()).text + ") {");
     }
-    print_node(loop.body(), false);
+    print_node(loop.body(), {});
     code_->add("}");
   }
 
   Code* code_;
   const LeafPrinter* print_leaf_;
+  /// Set inside the two copies.
+  std::optional<bool> has_usual_count_;
 };
 
 }  // namespace
@@ -137,7 +210,7 @@ class Printer {
 void print_loops(Code& code, const isl::schedule& schedule, const isl::set& context,
                  const LeafPrinter& print_leaf) {
   Printer(code, print_leaf)
-      .print_node(isl::ast_build::from_context(context).node_from(schedule), false);
+      .print_node(isl::ast_build::from_context(context).node_from(schedule), {});
 }
 
 std::string print_value(const isl::pw_aff& function, const isl::set& context) {

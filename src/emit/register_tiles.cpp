@@ -30,8 +30,11 @@ std::vector<Operand> operands_of(const VectorForm& form) {
   return operands;
 }
 
+/// A complex number takes two lanes.
+Type lane_type(Type type) { return is_complex(type) ? part_type(type) : type; }
+
 std::string vector_type(Type type) {
-  std::string name = "vector_" + std::string(spelling(type));
+  std::string name = "vector_" + std::string(spelling(lane_type(type)));
   std::ranges::replace(name, ' ', '_');
   return name;
 }
@@ -42,6 +45,10 @@ std::string spell_vector(const Expr& expr) {
   for (const ExprPtr& part : expr.operands) parts.push_back(print_operand(part, spell_vector));
   const std::string type = vector_type(expr.type);
   if (expr.op == Op::Local) return expr.id == 0 ? "sum[row][at]" : operand_name(expr.id) + "_lanes";
+  if (expr.op == Op::Multiply && is_complex(expr.type)) {
+    if (expr.operands[0]->id < 0) std::swap(parts[0], parts[1]);
+    return "TOROID_PAIRS_PRODUCT(" + type + ", " + join(parts) + ")";
+  }
   if (expr.op == Op::Cast) return "__builtin_convertvector(" + parts[0] + ", " + type + ")";
   if (expr.op == Op::Select) return "TOROID_VECTOR_SELECT(" + type + ", " + join(parts) + ")";
   if (expr.op >= Op::MultiplyAdd)
@@ -78,7 +85,7 @@ TOROID_INLINE void @_of(const int vectors, long terms, $parameters, $type *const
         sum[row][at] = $update;
       }
     }
-  }
+  }$recovery
   TOROID_UNROLL
   for (int row = 0; row < TOROID_TILE_ROWS; ++row) {
     TOROID_UNROLL
@@ -109,16 +116,44 @@ static __attribute__((noinline)) void @(long rows, long columns, long terms, $pa
 }
 )";
 
+constexpr llvm::StringLiteral kRecovery = R"(
+  /* C recovers an infinity from some products that come out as NaN. Such a tile starts again. */
+  __typeof__(sum[0][0] != sum[0][0]) is_nan = sum[0][0] != sum[0][0];
+  long has_nan = 0;
+  TOROID_UNROLL
+  for (int row = 0; row < TOROID_TILE_ROWS; ++row) {
+    TOROID_UNROLL
+    for (int at = 0; at < vectors; ++at) is_nan |= sum[row][at] != sum[row][at];
+  }
+  for (int at = 0; at < 2 * lanes; ++at) has_nan |= is_nan[at];
+  if (has_nan) {
+    for (long at = 0; at < TOROID_TILE_ROWS * vectors * lanes; ++at) {
+      const long row = at % TOROID_TILE_ROWS, column = at / TOROID_TILE_ROWS;
+      for (long term = 0; term < terms; ++term) result[row][column] = $update;
+    }
+    return;
+  })";
+
+std::string spell_scalar(const Expr& expr) {
+  if (expr.op != Op::Local) return "";
+  if (expr.id == 0) return "result[row][column]";
+  return operand_name(expr.id) +
+         (expr.id > 0 ? "[row * terms + term]" : "[term * TOROID_TILE_VECTORS * lanes + column]");
+}
+
 std::string define_tile(Definitions& definitions, const VectorForm& form) {
   std::set<Type> types;
   for_each_node(form.update, [&](const Expr& node) {
     if (node.type != Type::Bool) types.insert(node.type);
   });
+  const bool has_pairs = is_complex(form.update->type);
   std::vector<std::string> typedefs;
   typedefs.reserve(types.size());
   for (const Type type : types)
     typedefs.push_back("TOROID_VECTOR_TYPE(" +
-                       join({vector_type(type), std::string(spelling(type)), "lanes"}) + ");");
+                       join({vector_type(type), std::string(spelling(lane_type(type))),
+                             has_pairs ? "2 * lanes" : "lanes"}) +
+                       ");");
 
   std::vector<std::string> parameters;
   std::vector<std::string> arguments;
@@ -126,22 +161,33 @@ std::string define_tile(Definitions& definitions, const VectorForm& form) {
   for (const Operand& operand : operands_of(form)) {
     parameters.push_back("const " + operand.type() + " *" + operand.name);
     arguments.push_back(operand.name);
+    const llvm::StringRef row_load =
+        has_pairs
+            ? "const $type ${name}_lanes = $name[row * terms + term];"
+            : "const $vector ${name}_lanes = TOROID_SPLAT($vector, $name[row * terms + term]);";
     loads.add(
         operand.is_row
-            ? "const $vector ${name}_lanes = TOROID_SPLAT($vector, $name[row * terms + term]);"
+            ? row_load
             : "const $vector ${name}_lanes = ((const $vector *)$name)[term * TOROID_TILE_VECTORS + "
               "at];",
-        {{"vector", vector_type(operand.value->type)}, {"name", operand.name}});
+        {{"type", operand.type()},
+         {"vector", vector_type(operand.value->type)},
+         {"name", operand.name}});
   }
   Code code;
-  code.add(kTile, {{"parameters", join(parameters)},
-                   {"arguments", join(arguments)},
-                   {"type", std::string(spelling(form.update->type))},
-                   {"vector", vector_type(form.update->type)},
-                   {"lane_bytes", std::to_string(form.lane_bytes)},
-                   {"vector_types", join(typedefs, "\n")},
-                   {"loads", llvm::StringRef(loads.text()).trim().str()},
-                   {"update", print_expression(form.update, spell_vector)}});
+  code.add(
+      kTile,
+      {{"parameters", join(parameters)},
+       {"arguments", join(arguments)},
+       {"type", std::string(spelling(form.update->type))},
+       {"vector", vector_type(form.update->type)},
+       {"lane_bytes", std::to_string(form.lane_bytes)},
+       {"vector_types", join(typedefs, "\n")},
+       {"loads", llvm::StringRef(loads.text()).trim().str()},
+       {"recovery",
+        has_pairs ? filled(kRecovery, {{"update", print_expression(form.update, spell_scalar)}})
+                  : ""},
+       {"update", print_expression(form.update, spell_vector)}});
   return definitions.define("tile", code.text());
 }
 
@@ -182,8 +228,13 @@ for (long toroid_top = toroid_first_$i; toroid_top <= toroid_last_$i; toroid_top
             $pack_columns
           }
         } else {
-          for (long toroid_lane = 0; toroid_lane < toroid_width; ++toroid_lane) {
-            const long $j = toroid_min(toroid_column + toroid_lane, toroid_right), toroid_at = toroid_start + toroid_lane;
+          long toroid_at = toroid_start;
+          TOROID_INDEPENDENT
+          for (long $j = toroid_column; $j <= toroid_right; ++$j, ++toroid_at) {
+            $pack_columns
+          }
+          /* The last column repeats to fill a vector. */
+          for (const long $j = toroid_right; toroid_at % (toroid_width / TOROID_TILE_VECTORS) != 0; ++toroid_at) {
             $pack_columns
           }
         }

@@ -57,6 +57,8 @@ double operation_cost(const Expr& expr, Pace pace) {
                           ? kScalarOperation
                           : width * (pace == Pace::Vector ? kVectorOperation : kTileOperation);
   if (is_call || expr.op == Op::Divide) return kDivision * unit;
+  // Six real operations, where a sum has two.
+  if (expr.op == Op::Multiply && is_complex(expr.type)) return 3 * unit;
   return pace == Pace::Scalar && is_integer(expr.type) ? kScalarInteger * unit : unit;
 }
 

@@ -10,17 +10,15 @@
 #include "local/locality.h"
 #include "local/recurrences.h"
 #include "local/schedule_tree.h"
+#include "local/strips.h"
 #include "local/vector_form.h"
 #include "mapping/partition.h"
 
 namespace toroid {
 namespace {
 
-/// Strips along rows are long, to pay for the loop around the vectors. Strips across rows are
-/// short: each lane is a stream of its own.
-constexpr int kContiguousStrip = 128;
-constexpr int kScatteredStrip = 8;
-constexpr int kWavefrontRows = 8;
+/// Statements in one loop, after unrolling.
+constexpr int kMostUnrolled = 64;
 /// Each contraction that is a box only in some blocks doubles the code around it.
 constexpr std::size_t kMostRagged = 2;
 
@@ -71,6 +69,14 @@ bool is_solid(const Boxed& boxed, const Contraction& contraction) {
   return !corners.is_empty();
 }
 
+/// Whether packing would take longer than the product, at any sizes.
+bool is_tiny(const Statement& statement, const Contraction& contraction) {
+  return contraction.summed.size() == 1 &&
+         std::ranges::all_of(
+             std::array{contraction.rows, contraction.columns, contraction.summed.front()},
+             [&](int level) { return is_short_loop(statement.domain, level); });
+}
+
 class Scheduler {
  public:
   Scheduler(const Mapping& mapping, const Phase& phase)
@@ -97,7 +103,7 @@ class Scheduler {
     for (const auto& [variable, users] : users_by_variable(*scop_, phase_->statements))
       if (is_block_private(scop_->variables[variable], *phase_))
         size_scratch(variable, users, instances);
-    return {tree.schedule, context, tasks_, scratch_, paces_, ragged_};
+    return {with_full_waves_apart(tree.schedule), context, tasks_, scratch_, paces_, ragged_};
   }
 
  private:
@@ -106,6 +112,8 @@ class Scheduler {
     std::optional<Strip> strip;
     /// The contractions that are no box in these blocks.
     Group ragged;
+    /// The loop within a strip stands outside, and the loops from here on are unrolled in it.
+    bool unrolls = false;
   };
 
   /// Requires: `instances` is not empty, and its statements share `level` loops.
@@ -165,7 +173,12 @@ class Scheduler {
     Subtree leaves = add_leaves(instances, run, mode.tuned, mode.strip);
     if (!mode.strip) return leaves;
     speed_up(run, Pace::Vector);
-    return loop_over(leaves, mode.strip->level, false, LoopKind::Independent);
+    if (mode.unrolls) return leaves;
+    const Strip& strip = *mode.strip;
+    return loop_over(
+        leaves, strip.level, false,
+        gains_from_vectors(*scop_, run, strip) ? LoopKind::Independent : LoopKind::Innermost,
+        gains_from_fixed_width(*scop_, run, strip) ? strip.width : 0);
   }
 
   void speed_up(const Group& group, Pace pace) {
@@ -186,13 +199,14 @@ class Scheduler {
         return *tree;
 
     const Subtree body = schedule(instances, level + 1, mode);
+    const bool counts_down = scop_->statements[group.front()].loops[level].counts_down;
+    if (mode.unrolls) return loop_over(body, level, counts_down, LoopKind::Unrolled);
     for (const int statement : group)
       if (const Statement& own = scop_->statements[statement];
           is_independent && (mode.tuned || own.domain.is_subset(regular_instances(*scop_, own))))
         speed_up({statement}, Pace::Vector);
     const LoopKind innermost_kind = is_independent ? LoopKind::Independent : LoopKind::Innermost;
-    return loop_over(body, level, scop_->statements[group.front()].loops[level].counts_down,
-                     is_innermost ? innermost_kind : LoopKind::Outer);
+    return loop_over(body, level, counts_down, is_innermost ? innermost_kind : LoopKind::Outer);
   }
 
   /// For a loop with others inside it; nothing if it is best left where it is.
@@ -204,7 +218,11 @@ class Scheduler {
       return std::ranges::count(contraction->batch, level) > 0
                  ? std::nullopt
                  : schedule_contraction(instances, edges, statement, *contraction, level, mode);
-    if (const auto strip = choose_strip(group, edges, level)) {
+    if (const auto strip = choose_strip(*scop_, group, edges, level, reassociates_)) {
+      if (strip->width == kContiguousStrip && can_unroll_inside(instances, level))
+        return loop_over(loop_over(schedule(instances, level + 1, {true, strip, {}, true}), level,
+                                   false, LoopKind::Independent),
+                         -1, false, LoopKind::Outer);
       for (const auto& [variable, users] : users_by_variable(*scop_, group))
         if (scop_->variables[variable].private_depth > level) scratch_[variable].strip = strip;
       return loop_over(schedule(instances, level + 1, {true, strip}), -1, false, LoopKind::Outer);
@@ -214,10 +232,24 @@ class Scheduler {
             ? std::nullopt
             : wavefront_slope(*scop_, group, edges, level);
     if (!slope) return {};
-    const Subtree rows =
-        loop_over(add_leaves(instances, group, false, Strip{level, kWavefrontRows}), level, false,
-                  LoopKind::Innermost);
+    const Subtree rows = add_leaves(instances, group, false, Strip{level, kWavefrontRows});
     return loop_over(loop_over_waves(rows, level, *slope), -1, false, LoopKind::Outer);
+  }
+
+  /// Whether loop `level` would be an innermost one after unrolling a few short loops.
+  [[nodiscard]] bool can_unroll_inside(const Instances& instances, int level) const {
+    double copies = 0;
+    for (const auto& [statement, points] : instances) {
+      const Statement& own = scop_->statements[statement];
+      double repeats = 1;
+      for (int inner = level + 1; inner < own.depth(); ++inner) {
+        if (!is_short_loop(points, inner)) return false;
+        repeats *= own.typical_extents[inner];
+      }
+      if (!own.domain.is_subset(regular_instances(*scop_, own))) return false;
+      copies += repeats;
+    }
+    return copies <= kMostUnrolled && !reuses_private_array(statements_of(instances), level);
   }
 
   /// For an innermost loop that carries a dependence; nothing if there is no way round that.
@@ -294,7 +326,8 @@ class Scheduler {
       const Statement& own = scop_->statements[statement];
       const std::optional<Contraction> contraction = find_contraction(*scop_, own, level);
       // A sum whose counter the other loops determine has one term at a time.
-      if (contraction && own.typical_extents[contraction->columns] > kFewIterations &&
+      if (contraction && !is_tiny(own, *contraction) &&
+          own.typical_extents[contraction->columns] > kFewIterations &&
           std::ssize(free_loops(*scop_, statement, level)) > 2 &&
           find_vector_form(*scop_, own, *contraction))
         return {statement, contraction};
@@ -330,40 +363,6 @@ class Scheduler {
     return sequence(
         {tiled, when(blocks->complement(),
                      schedule(instances, level, {true, {}, united(mode.ragged, {statement})}))});
-  }
-
-  [[nodiscard]] bool reduces_in_lanes(const Statement& statement, int level) const {
-    return statement.depth() == level + 1 &&
-           lane_reduction(*scop_, statement, level, reassociates_);
-  }
-
-  /// What an iteration costs if loop `level` is innermost: scattered accesses, a recurrence or a
-  /// handful of iterations all keep it from vectorising.
-  [[nodiscard]] int innermost_cost(const Group& group, int statement, int level) const {
-    const Statement& own = scop_->statements[statement];
-    const Group loop = in_same_loop(*scop_, group, statement, level);
-    const Strides strides = strides_along(*scop_, own, level);
-    std::vector<Edge> edges = edges_within(edges_, loop, level);
-    std::erase_if(edges, [&](const Edge& edge) {
-      return edge.from == edge.to && reduces_in_lanes(scop_->statements[edge.from], level);
-    });
-    const bool vectorises =
-        own.typical_extents[level] > kFewIterations && is_parallel(edges, level);
-    return strides.scattered + (vectorises ? 0 : strides.contiguous + strides.scattered + 1);
-  }
-
-  [[nodiscard]] std::optional<Strip> choose_strip(const Group& group,
-                                                  const std::vector<Edge>& edges, int level) const {
-    const int lead = heavy_statements(*scop_, group, level).front();
-    const Statement& own = scop_->statements[lead];
-    if (own.depth() == level + 1 || own.typical_extents[level] <= kFewIterations ||
-        !is_parallel(edges, level))
-      return {};
-    const int cost = innermost_cost(group, lead, level);
-    for (int inner = level + 1; inner < own.depth(); ++inner)
-      if (innermost_cost(group, lead, inner) <= cost) return {};
-    return Strip{level,
-                 streams_across_rows(*scop_, own, level) ? kScatteredStrip : kContiguousStrip};
   }
 
   void size_scratch(int variable, const Group& users, const Instances& instances) {

@@ -47,7 +47,7 @@ struct Ragged {
 
 /// The code of one phase for any block, with bounds lo0, hi0, ... at time t0, t1, ...
 struct Kernel {
-  /// Innermost loops without dependences stand under a mark.
+  /// Its marks are hints; see schedule_tree.h.
   isl::schedule schedule;
   isl::set context;
   std::map<std::string, Task> tasks;

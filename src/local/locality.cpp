@@ -15,6 +15,9 @@ constexpr int kStencilRowBytes = 2048;
 constexpr int kContractionSide = 256;
 constexpr int kAccumulatorSide = 1024;
 constexpr int kReusedRowBytes = 2048;
+constexpr int kPivotColumnBytes = 256;
+constexpr int kFusedRows = 4;
+constexpr int kFusedElements = 2048;
 
 int widest_element(const Scop& scop, const Statement& statement) {
   int bytes = 1;
@@ -81,6 +84,17 @@ bool streams_across_rows(const Scop& scop, const Statement& statement, int level
   return streams;
 }
 
+bool is_short_loop(const isl::set& instances, int level) {
+  const isl::val first = instances.dim_min_val(level);
+  const isl::val last = instances.dim_max_val(level);
+  if (!first.is_int() || !last.is_int() || last.sub(first).ge(kShortLoop)) return false;
+  const isl::set whole = isl::manage(isl_set_upper_bound_val(
+      isl_set_lower_bound_val(isl_set_eliminate(instances.copy(), isl_dim_set, level, 1),
+                              isl_dim_set, level, first.copy()),
+      isl_dim_set, level, last.copy()));
+  return whole.is_subset(instances);
+}
+
 Tiling choose_tiling(const Scop& scop, const Phase& phase, const Kernel& kernel) {
   Tiling tiling{std::vector<int>(phase.axes())};
   if (phase.axes() == 0) return tiling;
@@ -88,6 +102,9 @@ Tiling choose_tiling(const Scop& scop, const Phase& phase, const Kernel& kernel)
   const int bytes = widest_element(scop, scop.statements[lead]);
   const auto loops = std::ssize(free_loops(scop, lead, phase.depth));
   tiling.contiguous = contiguous_axis(scop, phase, lead);
+  const auto long_loops = std::ranges::count_if(
+      free_loops(scop, lead, phase.depth),
+      [&](int level) { return !is_short_loop(scop.statements[lead].domain, level); });
   const bool sweeps_again = std::ssize(written_subscripts(scop.statements[lead])) < loops;
 
   if (kernel.paces.at(lead) == Pace::RegisterTile) {
@@ -97,16 +114,23 @@ Tiling choose_tiling(const Scop& scop, const Phase& phase, const Kernel& kernel)
     std::ranges::fill(tiling.sides,
                       !tiling.few_tiles ? kContractionSide : (keeps_sums ? kAccumulatorSide : 0));
   } else if (phase.kind == Phase::Kind::Pipeline) {
-    if (loops > phase.axes())
+    if (loops > phase.axes()) {
       std::ranges::fill(tiling.sides, kStencilPlanes);
-    else if (phase.axes() == 2)  // A table that is filled once streams best in long rows.
+      if (tiling.contiguous) tiling.sides[*tiling.contiguous] = kPivotColumnBytes / bytes;
+    } else if (phase.axes() == 2) {  // A table that is filled once streams best in long rows.
       tiling.sides = {2 * kStencilRows, (sweeps_again ? 1 : 8) * kStencilRowBytes / bytes};
-    else
+    } else {
       tiling.sides = {kTimeSteps, kStencilRows, kStencilRowBytes / bytes};
-  } else if (tiling.contiguous) {
+    }
+  } else if (tiling.contiguous && sweeps_again &&
+             (long_loops == loops || long_loops > phase.axes())) {
     // Loops that sweep the same elements many times want narrow columns, which stay in the cache.
-    if (sweeps_again)
-      tiling.sides[*tiling.contiguous] = (loops > 2 ? 1 : 8) * kReusedRowBytes / bytes;
+    tiling.sides[*tiling.contiguous] = (loops > 2 ? 1 : 8) * kReusedRowBytes / bytes;
+  } else if (long_loops == phase.axes() &&
+             children_at(scop, phase.statements, phase.depth).size() > 1) {
+    // Each nest finds in the cache what the one before it has touched.
+    tiling.sides.front() = phase.axes() == 1 ? kFusedElements : kFusedRows;
+    if (phase.axes() == 3) tiling.sides[1] = kFusedRows;
   }
   return tiling;
 }

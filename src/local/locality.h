@@ -21,6 +21,9 @@ Strides strides_along(const Scop& scop, const Statement& statement, int level);
 /// Whether each iteration of loop `level` has a row of its own that an inner loop runs along.
 bool streams_across_rows(const Scop& scop, const Statement& statement, int level);
 
+/// Whether loop `level` has the same few iterations in all of `instances`, as over a filter's taps.
+bool is_short_loop(const isl::set& instances, int level);
+
 /// How the runtime should cut a rank's block into tiles for its threads and caches.
 struct Tiling {
   /// The largest side of a tile along each axis; 0 is no limit.

@@ -34,6 +34,22 @@ bool has_vector_operation(const Expr& expr) {
   }
 }
 
+/// Whether `update` is `old + x * y` or `old - x * y`, all of one complex type.
+bool is_complex_update(const Expr& update) {
+  if ((update.type != Type::ComplexFloat && update.type != Type::ComplexDouble) ||
+      (update.op != Op::Add && update.op != Op::Subtract))
+    return false;
+  const auto is_local = [&](const ExprPtr& part) {
+    return part->op == Op::Local && part->type == update.type;
+  };
+  const bool is_reversed = update.op == Op::Add && update.operands[0]->op == Op::Multiply;
+  const ExprPtr& old = update.operands[is_reversed ? 1 : 0];
+  const Expr& product = *update.operands[is_reversed ? 0 : 1];
+  return is_local(old) && old->id == 0 && product.op == Op::Multiply &&
+         std::ranges::all_of(product.operands, is_local) &&
+         product.operands[0]->id * product.operands[1]->id < 0;
+}
+
 class Splitter {
  public:
   Splitter(const Scop& scop, const Statement& statement, const Contraction& contraction)
@@ -44,6 +60,7 @@ class Splitter {
     const bool is_fused_narrowly = any_node(form_.update, [&](const Expr& node) {
       return node.op >= Op::MultiplyAdd && size_in_bytes(node.type) < form_.lane_bytes;
     });
+    if (is_complex_update(*form_.update)) return form_;
     return is_possible_ && !is_fused_narrowly ? std::optional(form_) : std::nullopt;
   }
 

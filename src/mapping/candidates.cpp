@@ -31,12 +31,13 @@ bool same_phases(const Mapping& left, const Mapping& right) {
   return left.strategy == right.strategy &&
          std::ranges::equal(left.phases, right.phases, [](const Phase& first, const Phase& second) {
            return first.kind == second.kind && first.depth == second.depth &&
-                  first.statements == second.statements;
+                  first.statements == second.statements && first.axes() == second.axes();
          });
 }
 
-/// A product that sums into a private scalar can go in steps only if the sums outlive a step.
-bool expand_accumulators(Scop& scop, const Preferences& preferences) {
+/// A product that sums into a private scalar can go in steps only if the sums outlive a step. To go
+/// in tiles, it needs the same of a private factor.
+bool expand_scalars(Scop& scop, const Preferences& preferences) {
   bool changed = false;
   for (const int statement : all_statements(scop)) {
     if (!contains(preferences.tiled_products, statement) &&
@@ -45,7 +46,8 @@ bool expand_accumulators(Scop& scop, const Preferences& preferences) {
     for (std::size_t at = 0; at < scop.statements[statement].accesses.size(); ++at) {
       const Access& access = scop.statements[statement].accesses[at];
       const Variable& variable = scop.variables[access.variable];
-      if (!access.is_write || variable.private_depth == 0 ||
+      if ((!access.is_write && !contains(preferences.tiled_products, statement)) ||
+          variable.private_depth == 0 ||
           variable.private_depth == scop.statements[statement].depth() ||
           variable.private_depth + variable.rank() > kMaxArrayRank)
         continue;
@@ -77,7 +79,7 @@ bool split_serial_reductions(Mapping& mapping, const Preferences& preferences) {
 
 Mapping propose(const Scop& scop, const Dependences& dependences, const Preferences& preferences) {
   Mapping mapping{"", scop, dependences, {}, preferences.reassociate};
-  if (expand_accumulators(mapping.scop, preferences))
+  if (expand_scalars(mapping.scop, preferences))
     mapping.dependences = analyse_dependences(mapping.scop);
   mapping.phases = find_phases(mapping.scop, mapping.dependences, preferences);
   if (!preferences.torus && split_serial_reductions(mapping, preferences)) {
@@ -127,13 +129,19 @@ bool has_column_sums(const Mapping& mapping) {
 }
 
 /// The products that the mapping cuts along only one of their three loops, as it does a triangular
-/// solve. Blocks of such a shape cannot be register tiles.
+/// solve, or along two because a private factor ties each row together, as in Gaussian elimination.
+/// Blocks of such shapes cannot be register tiles.
 Group thin_products(const Mapping& mapping) {
   Group products;
   for (const Phase& phase : mapping.phases) {
-    if (phase.kind != Phase::Kind::Parallel || phase.axes() != 1) continue;
+    const bool is_pipeline = phase.kind == Phase::Kind::Pipeline;
+    if (is_pipeline ? phase.axes() != 2 : phase.kind != Phase::Kind::Parallel || phase.axes() != 1)
+      continue;
     const int lead = heavy_statements(mapping.scop, phase.statements, phase.depth).front();
     const Statement& own = mapping.scop.statements[lead];
+    const bool has_private = std::ranges::any_of(own.accesses, [&](const Access& access) {
+      return is_block_private(mapping.scop.variables[access.variable], phase);
+    });
     const std::optional<Contraction> product = find_contraction(mapping.scop, own, phase.depth);
     // Its rows or its columns feed each other.
     const auto feeds = [&](int level) {
@@ -141,7 +149,7 @@ Group thin_products(const Mapping& mapping) {
       return !is_parallel(edges_within(mapping.dependences.edges, loop, level), level);
     };
     if (product && own.depth() == phase.depth + 3 &&
-        (feeds(product->rows) || feeds(product->columns)))
+        (is_pipeline ? has_private : feeds(product->rows) || feeds(product->columns)))
       products = united(products, {lead});
   }
   return products;
@@ -167,6 +175,8 @@ void add_found(Candidates& candidates, const Scop& scop, const Dependences& depe
                const Request& request) {
   const auto attempt = [&](const std::string& strategy, Preferences preferences) {
     preferences.reassociate = request.reassociate;
+    // In a library routine, each nest may follow the layout of an array of its own.
+    preferences.fuses = !request.is_library;
     try_strategy(candidates, scop, strategy, [&] {
       Mapping mapping = propose(scop, dependences, preferences);
       mapping.follows_layouts = request.is_library;
@@ -188,10 +198,10 @@ void add_found(Candidates& candidates, const Scop& scop, const Dependences& depe
     attempt("exchange", {.wide = true});
   if (candidates.mappings.empty() || candidates.mappings.back().strategy != "partition")
     attempt("pipeline", {.pipelines = true, .wide = candidates.mappings.size() > 1});
-  if (const Group products =
-          candidates.mappings.empty() ? Group{} : thin_products(candidates.mappings.front());
-      !products.empty())
-    attempt("pipeline", {.tiled_products = products});
+  Group products;
+  for (const Mapping& mapping : candidates.mappings)
+    products = united(products, thin_products(mapping));
+  if (!products.empty()) attempt("pipeline", {.tiled_products = products});
   if (!candidates.mappings.empty() && has_column_sums(candidates.mappings.front()))
     attempt("exchange", {.wide = true, .partial_arrays = true});
   attempt("ring", {.torus = Torus{Torus::Kind::Ring}});

@@ -22,9 +22,10 @@ class Finder {
 
   Phases cut(const Group& group, int depth) {
     Phases phases;
-    for (const Group& component : connected_components(group, edges(group, depth)))
+    const std::vector<Group> components = connected_components(group, edges(group, depth));
+    for (const Group& component : components)
       for (const Phase& phase : cut_component(component, depth)) append(phases, phase, depth);
-    return phases;
+    return preferences_.fuses && components.size() > 1 ? fused(phases, depth) : phases;
   }
 
   [[nodiscard]] const std::optional<Refusal>& rotation_refusal() const { return rotation_refusal_; }
@@ -62,6 +63,10 @@ class Finder {
     Phases parts;
     for (const Group& cycle : ordered_cycles(component, edges(component, depth)))
       for (const Phase& phase : cut_cycle(cycle, depth)) append(parts, phase, depth);
+    return fused(parts, depth);
+  }
+
+  [[nodiscard]] Phases fused(const Phases& parts, int depth) const {
     Phases phases;
     for (llvm::ArrayRef<Phase> rest = parts; !rest.empty();)
       phases.push_back(take_fused(rest, depth));
@@ -74,14 +79,14 @@ class Finder {
     const auto is_parallel_here = [&](const Phase& phase) {
       return phase.kind == Phase::Kind::Parallel && phase.depth == depth;
     };
-    Phase fused = rest.front();
+    Phase joined = rest.front();
     rest = rest.drop_front();
-    std::size_t most = is_parallel_here(fused) ? rest.take_while(is_parallel_here).size() : 0;
+    std::size_t most = is_parallel_here(joined) ? rest.take_while(is_parallel_here).size() : 0;
     for (std::size_t stride = 1; most > 0; stride = std::min(stride, most)) {
-      Group group = fused.statements;
+      Group group = joined.statements;
       for (const Phase& next : rest.take_front(stride)) group = united(group, next.statements);
-      if (const auto larger = partition(group, depth)) {
-        fused = *larger;
+      if (const auto larger = partition_side_by_side(group, depth)) {
+        joined = *larger;
         rest = rest.drop_front(stride);
         most -= stride;
         stride *= 2;
@@ -90,7 +95,7 @@ class Finder {
         stride /= 2;
       }
     }
-    return fused;
+    return joined;
   }
 
   Phases cut_cycle(const Group& cycle, int depth) {
@@ -153,6 +158,35 @@ class Finder {
     phase.folds = first_folds(phase.axes());
     phase.parallelism = partition_rank(*scop_, heavy.front(), all.at(heavy.front()), depth);
     return phase;
+  }
+
+  /// The points that the heaviest statement of `phase` has on its axes, at each time.
+  [[nodiscard]] isl::set points_on_axes(const Phase& phase) const {
+    const int lead = heavy_statements(*scop_, phase.statements, phase.depth).front();
+    const Statement& own = scop_->statements[lead];
+    const std::vector<isl::aff>& axes = phase.coordinates.at(lead);
+    return poly::graph(own.domain.intersect(instances_at_time(own, phase.depth)),
+                       {axes.begin(), axes.end()})
+        .range()
+        .intersect_params(scop_->typical);
+  }
+
+  /// The parts of `group` that no edge joins each have a partition of their own. Where these have
+  /// the same points, one pass over memory serves all parts.
+  [[nodiscard]] std::optional<Phase> partition_side_by_side(const Group& group, int depth) const {
+    const std::vector<Group> components = connected_components(group, edges(group, depth));
+    if (!preferences_.fuses || components.size() == 1) return partition(group, depth);
+    std::optional<Phase> all = partition(components.front(), depth);
+    if (!all) return {};
+    const isl::set points = points_on_axes(*all);
+    for (const Group& component : llvm::drop_begin(components)) {
+      std::optional<Phase> part = partition(component, depth);
+      if (!part || part->axes() != all->axes() || !points_on_axes(*part).is_equal(points))
+        return {};
+      all->coordinates.merge(part->coordinates);
+    }
+    all->statements = group;
+    return all;
   }
 
   [[nodiscard]] std::optional<Phase> pipeline(const Group& cycle, int depth) const {

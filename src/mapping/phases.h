@@ -17,6 +17,8 @@ struct Preferences {
   bool partial_arrays = false;
   /// For these statements, a pipeline along three loops, rather than a partition along one.
   Group tiled_products;
+  /// One phase for nests that do not depend on each other, where they have the same ranges.
+  bool fuses = false;
 };
 
 /// Cuts the region into as few phases as give its heavy statements parallelism. A group with a

@@ -5,6 +5,7 @@
 #include "model/row_lengths.h"
 #include "model/simplify.h"
 #include "model/spans.h"
+#include "model/speculation.h"
 
 namespace toroid {
 namespace {
@@ -316,6 +317,8 @@ Scop build_scop(isl::ctx context, Program program) {
   scop.typical = typical_sizes(scop, builder.subscripts().results());
   for (Statement& statement : scop.statements)
     statement.typical_extents = typical_extents(scop, statement.domain);
+  scop.needs_traps_off =
+      scop.needs_traps_off || (!program.sees_flags && gains_from_speculation(scop));
   return scop;
 }
 

@@ -84,7 +84,7 @@ struct Scop {
   /// They run in this order, and give values to some of the parameters.
   std::vector<Inspector> inspectors;
   Residency residency;
-  /// It does floating-point operations that the program may skip.
+  /// It may do floating-point operations that the program skips.
   bool needs_traps_off = false;
 };
 

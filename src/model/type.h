@@ -33,7 +33,7 @@ constexpr bool is_float_or_double(Type type) { return type == Type::Float || typ
 bool is_unsigned(Type type);
 int size_in_bytes(Type type);
 
-/// A spelling that is valid in C and in C++, once toroid/kernel.h is included.
+/// A spelling that is valid in C and in C++, once toroid/begin_kernels.h is included.
 std::string_view spelling(Type type);
 
 /// Requires: `bytes` is 1, 2, 4, 8 or 16.

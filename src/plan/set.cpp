@@ -82,6 +82,11 @@ std::optional<int> shaping_coordinate(const Piece& piece, std::size_t level, con
   return {};
 }
 
+std::array<Range, 2> halves_of(Range whole) {
+  const long middle = whole.lo + whole.size() / 2;
+  return {{{whole.lo, middle - 1}, {middle, whole.hi}}};
+}
+
 /// Halves the box of the earlier coordinates until the range of the next is the same all over it.
 void scan_boxes(const Piece& piece, std::size_t level, const Symbols& symbols, Ranges& outer,
                 const Box& within, const BoxVisitor& visit) {
@@ -97,8 +102,7 @@ void scan_boxes(const Piece& piece, std::size_t level, const Symbols& symbols, R
     return;
   }
   const Range whole = outer[*shaping];
-  const long middle = whole.lo + whole.size() / 2;
-  for (const Range half : {Range{whole.lo, middle - 1}, Range{middle, whole.hi}}) {
+  for (const Range half : halves_of(whole)) {
     outer[*shaping] = half;
     scan_boxes(piece, level, symbols, outer, within, visit);
   }
@@ -215,6 +219,26 @@ bool is_bounded_by(const Piece& piece, int first, int end) {
 
 bool is_met(const Constraint& condition, const Symbols& symbols) {
   return known_part(condition, symbols) >= 0;
+}
+
+// The path takes upper and lower halves in turn, which keeps it away from corners.
+double estimate_boxes(const Piece& piece, const Symbols& symbols) {
+  if (!conditions_hold(piece, symbols)) return 0;
+  Ranges outer;
+  double boxes = 1;
+  bool takes_upper = false;
+  for (std::size_t level = 0; level < piece.bounds.size();) {
+    const Range range = outer[level] = range_within(piece, level, symbols, outer, {});
+    if (range.empty()) break;
+    if (const auto shaping = shaping_coordinate(piece, level, symbols, outer, range)) {
+      outer[*shaping] = halves_of(outer[*shaping]).at(takes_upper ? 1 : 0);
+      takes_upper = !takes_upper;
+      boxes *= 2;
+    } else {
+      ++level;
+    }
+  }
+  return boxes;
 }
 
 double estimate_volume(const Piece& piece, const Symbols& symbols, const Box& within) {

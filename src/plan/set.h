@@ -119,6 +119,9 @@ bool is_bounded_by(const Piece& piece, int first, int end);
 /// Whether a constraint on the symbols alone is met.
 bool is_met(const Constraint& condition, const Symbols& symbols);
 
+/// About the number of boxes that for_each_box looks at, from one path of its search.
+double estimate_boxes(const Piece& piece, const Symbols& symbols);
+
 /// About the number of points in `within`, from a few samples. Exact for a box.
 double estimate_volume(const Piece& piece, const Symbols& symbols, const Box& within = {});
 
