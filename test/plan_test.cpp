@@ -60,6 +60,23 @@ TEST_CASE("the runtime scans exactly the points that isl has") {
   }
 }
 
+TEST_CASE("one path of the search tells a box from a triangle and a chessboard") {
+  const poly::Context context;
+  for (const auto& [shape, least] :
+       {std::pair("true", 1), std::pair("i + j >= 1", 1), std::pair("j <= i", 200),
+        std::pair("(i + j) mod 2 = 0", 20000)}) {
+    CAPTURE(shape);
+    const isl::set set(context.get(),
+                       std::string("[n] -> { [i, j] : 0 <= i, j < n and ") + shape + " }");
+    const Piece piece = parse_piece(set_text(set, Precision::Exact).at(0), {"n"});
+    double boxes = 0;
+    for_each_box(piece, with_size(200), [&](const Range* /*sides*/) { ++boxes; });
+    const double estimate = estimate_boxes(piece, with_size(200));
+    CHECK(boxes >= least);
+    CHECK((boxes / 5 <= estimate && estimate <= 5 * boxes));
+  }
+}
+
 TEST_CASE("text that is not a set is refused") {
   for (const char* text :
        {"[x0]", "[x0] : x1 >= 0", "[x0] : x0", "[x0] : x0 >= q", "[x0] : lo7 >= 0"})

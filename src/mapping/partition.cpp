@@ -21,8 +21,10 @@ std::vector<int> loops_by_preference(const Scop& scop, int statement, int depth)
   const std::vector<isl::pw_aff> subscripts = written_subscripts(scop.statements[statement]);
   std::vector<int> levels = free_loops(scop, statement, depth);
   std::ranges::stable_sort(levels, {}, [&](int level) {
-    const double extent = scop.statements[statement].typical_extents[level];
-    return std::tuple(extent <= kFewIterations, extent <= kShortLoop, first_use(subscripts, level));
+    const std::vector<double>& extents = scop.statements[statement].typical_extents;
+    const double extent = extents[level];
+    const bool is_short = extent <= kShortLoop && extent * kShortLoop <= std::ranges::max(extents);
+    return std::tuple(extent <= kFewIterations, is_short, first_use(subscripts, level));
   });
   return levels;
 }

@@ -20,8 +20,8 @@ int partition_rank(const Scop& scop, int statement, const std::vector<isl::aff>&
 
 /// A loop with no more iterations than this cannot keep many ranks busy.
 constexpr double kFewIterations = 4;
-/// Loops up to this length, as over the directions of a lattice, are worth unrolling and come last
-/// as axes.
+/// Loops up to this length, as over the directions of a lattice, are worth unrolling and come
+/// after long ones as axes.
 constexpr int kShortLoop = 16;
 
 }  // namespace toroid

@@ -1,0 +1,120 @@
+// The code for one rank: each transformation must be made, and must change no bit.
+
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <algorithm>
+#include <catch2/catch.hpp>
+
+#include "support/analysed.h"
+#include "support/harness.h"
+
+namespace toroid::testing {
+namespace {
+
+const std::string kKernels = source_path("test/programs/tuned_kernels.c");
+
+/// Its regions, in order.
+enum Region : std::uint8_t {
+  Window,
+  RowsSideBySide,
+  Cutoff,
+  IndependentOutputs,
+  Elimination,
+  Lattice,
+  Chessboard
+};
+
+/// The one region that a run has called.
+RegionStats called(const std::vector<RegionStats>& regions) {
+  const auto found = std::ranges::find(regions, 1, &RegionStats::calls);
+  REQUIRE(found != regions.end());
+  return *found;
+}
+
+}  // namespace
+
+TEST_CASE("tuned kernels are exact for whole and partial strips") {
+  Subject subject(kKernels, {.flags = {"-march=native"}, .toroid_flags = {"-ftoroid-strict"}});
+  for (int region = Window; region <= Chessboard; ++region) {
+    CAPTURE(region);
+    for (const auto& [ranks, size] : {std::pair(1, "300"), std::pair(3, "141"), std::pair(4, "5")})
+      CHECK(called(subject.check(ranks, {size, std::to_string(region)})).distributed_calls == 1);
+    subject.check(0, {"277", std::to_string(region)}, {"OMP_NUM_THREADS=3"});
+  }
+
+  // Both phases cut the same rows, so only a row's populations cross: 3 of 9, each way, each step.
+  const RegionStats lattice =
+      called(subject.check(2, {"100", std::to_string(Lattice)}, {"TOROID_GRID=2x1"}));
+  CHECK(lattice.total("bytes_sent") == 20 * 2 * 3 * 98 * sizeof(double));
+
+  // To list the squares of one colour would take longer than all the computing.
+  CHECK(called(subject.check(2, {"300", std::to_string(Chessboard)},
+                             {"TOROID_DISTRIBUTE=auto", "OMP_NUM_THREADS=1"}))
+            .distributed_calls == 0);
+}
+
+TEST_CASE("kernels unroll short loops, fix the width of strips, speculate and use tiles") {
+  const std::string code = require_success({tool("toroid"), kKernels, "-o", "-"}).output;
+  llvm::SmallVector<llvm::StringRef> regions;
+  llvm::StringRef(code).split(regions, "static toroid_region ");
+  CHECK(regions[Window].count("TOROID_UNROLL") == 2);
+  CHECK(regions[RowsSideBySide].contains(" == 7) {"));
+  CHECK(regions[Cutoff].contains("TOROID_BEGIN_SPECULATION"));
+  CHECK(regions[Cutoff].contains("needs_traps_off"));
+  CHECK(!regions[Window].contains("needs_traps_off"));
+  CHECK(regions[Elimination].contains(" pace=2"));
+  CHECK(Analysed(kKernels, IndependentOutputs).mapping("partition").phases.size() == 1);
+
+  const std::string careful =
+      require_success({tool("toroid"), kKernels, "-o", "-", "--", "-include", "fenv.h"}).output;
+  CHECK_THAT(careful, !Catch::Contains("SPECULATION"));
+}
+
+TEST_CASE("complex products run in register tiles, and recover infinities") {
+  const TemporaryFolder folder;
+  write_file(folder / "complex.c", R"(
+    #include <complex.h>
+    #include <fenv.h>
+    #include <math.h>
+    #include <stdio.h>
+    double complex a[45][45], b[45][45], c[45][45];
+    float complex p[45][45], q[45][45], r[45][45];
+    static double plain(double value) { return isnan(value) ? NAN : value; }
+    int main(int argc, char** argv) {
+      const int n = 44 + argc;
+      for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) {
+          p[i][j] = a[i][j] = __builtin_complex(sin(i + 3 * j + 1), cos(5 * i - j));
+          q[i][j] = b[i][j] = __builtin_complex(cos(i * j + 2), sin(i - 7 * j + 0.5));
+        }
+      p[7][9] = a[7][9] = __builtin_complex(HUGE_VAL, nan(""));
+      q[3][44] = b[3][44] = __builtin_complex(HUGE_VAL, -HUGE_VAL);
+      for (int round = 0; round < 2; round++) {
+        fesetround(round == 0 ? FE_TONEAREST : FE_UPWARD);
+    #pragma scop
+        for (int i = 0; i < n; i++)
+          for (int j = 0; j < n; j++)
+            for (int k = 0; k < n; k++) c[i][j] += a[i][k] * b[k][j];
+        for (int i = 0; i < n; i++)
+          for (int j = 0; j < n; j++)
+            for (int k = 0; k < n; k++) r[i][j] -= q[k][j] * p[k][i];
+    #pragma endscop
+        for (int i = 0; i < n; i++)
+          for (int j = 0; j < n; j++)
+            printf("%a %a %a %a\n", plain(creal(c[i][j])), plain(cimag(c[i][j])),
+                   plain(creal(r[i][j])), plain(cimag(r[i][j])));
+      }
+    })");
+  const std::string code =
+      require_success({tool("toroid"), folder / "complex.c", "-o", "-"}).output;
+  CHECK(llvm::StringRef(code).count("TOROID_PAIRS_PRODUCT") >= 2);
+  for (const bool uses_clang : {false, true})
+    for (const char* target : {"-O2", "-march=native"}) {
+      Subject subject(folder / "complex.c",
+                      {{target, "-frounding-math", "-fno-tree-vectorize"}, {}, uses_clang});
+      for (const int ranks : {1, 6}) require_distributed(subject.check(ranks));
+    }
+}
+
+}  // namespace toroid::testing
