@@ -44,7 +44,7 @@ void add_array(Signature& signature, const Scop& scop, int position, std::ptrdif
 void add_scratch(Signature& signature, Code& setup, const Variable& variable,
                  const Scratch& scratch, const isl::set& context, int slot) {
   const std::string type(spelling(variable.type));
-  std::string elements = scratch.strip ? std::to_string(scratch.strip->width) : "1";
+  std::string elements = std::to_string(std::max(1, scratch.lanes));
   for (std::size_t at = scratch.bounds.size(); at-- > 0;) {
     const std::string first = variable.name + "_first" + std::to_string(at);
     const std::string stride = variable.name + "_stride" + std::to_string(at);
@@ -124,9 +124,9 @@ std::string define_kernel(Definitions& definitions, const Scop& scop, const Phas
       if (parameter_for(scop, position) == nullptr)
         add_array(signature, scop, position, std::ranges::find(stored, position) - stored.begin());
     } else if (scratch->second.bounds.empty()) {
-      const std::optional<Strip>& strip = scratch->second.strip;
+      const int lanes = scratch->second.lanes;
       body.add(std::string(spelling(variable.type)) + " " + variable.name +
-               (strip ? "[" + std::to_string(strip->width) + "];" : ";"));
+               (lanes > 0 ? "[" + std::to_string(lanes) + "];" : ";"));
     } else {
       add_scratch(signature, setup, variable, scratch->second, kernel.context, slot++);
     }

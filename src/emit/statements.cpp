@@ -94,9 +94,8 @@ std::string StatementPrinter::scratch_element(const Variable& variable, const Sc
   for (std::size_t at = 0; at < subscripts.size(); ++at)
     subscripts[at] =
         parenthesised(subscripts[at]) + " - " + variable.name + "_first" + std::to_string(at);
-  if (scratch.strip)
-    subscripts.push_back(
-        task_->strip ? counters_[scratch.strip->level] + " - " + std::string(kStripStart) : "0");
+  if (const std::optional<Strip> strip = strip_across(variable, scratch, *task_); scratch.lanes > 0)
+    subscripts.push_back(strip ? counters_[strip->level] + " - " + std::string(kStripStart) : "0");
   if (subscripts.empty()) return variable.name;
   std::vector<std::int64_t> fixed(subscripts.size());
   fixed.back() = 1;

@@ -224,7 +224,8 @@ class Scheduler {
                                    false, LoopKind::Independent),
                          -1, false, LoopKind::Outer);
       for (const auto& [variable, users] : users_by_variable(*scop_, group))
-        if (scop_->variables[variable].private_depth > level) scratch_[variable].strip = strip;
+        if (scop_->variables[variable].private_depth > level)
+          scratch_[variable].lanes = strip->width;
       return loop_over(schedule(instances, level + 1, {true, strip}), -1, false, LoopKind::Outer);
     }
     const std::optional<int> slope =
@@ -368,7 +369,14 @@ class Scheduler {
   void size_scratch(int variable, const Group& users, const Instances& instances) {
     Scratch& scratch = scratch_[variable];
     const Variable& own = scop_->variables[variable];
-    if (scratch.strip && scratch.levels.contains(scratch.strip->level)) scratch.strip.reset();
+    // The copies of a loop for different blocks may have different strips.
+    if (scratch.lanes > 0) {
+      scratch.lanes = 0;
+      for (const Task& task : llvm::make_second_range(tasks_))
+        if (const std::optional<Strip> strip = strip_across(own, scratch, task);
+            strip && contains(users, task.statement))
+          scratch.lanes = std::max(scratch.lanes, strip->width);
+    }
     std::vector<int> positions(scratch.levels.begin(), scratch.levels.end());
     for (int subscript = 0; subscript < own.rank(); ++subscript)
       positions.push_back(own.private_depth + subscript);
@@ -397,6 +405,13 @@ class Scheduler {
 };
 
 }  // namespace
+
+std::optional<Strip> strip_across(const Variable& variable, const Scratch& scratch,
+                                  const Task& task) {
+  const bool differs = task.strip && variable.private_depth > task.strip->level &&
+                       !scratch.levels.contains(task.strip->level);
+  return differs ? task.strip : std::nullopt;
+}
 
 Kernel schedule_kernel(const Mapping& mapping, const Phase& phase, bool tuned) {
   return Scheduler(mapping, phase).run(tuned);

@@ -33,10 +33,15 @@ struct Task {
 /// iterations of some of its loops; those loops then become subscripts.
 struct Scratch {
   std::set<int> levels;
-  std::optional<Strip> strip;
-  /// The first and last value of each subscript, without the strip's.
+  /// If not 0, a last subscript picks one of so many lanes of a strip.
+  int lanes = 0;
+  /// The first and last value of each subscript, without the lane.
   std::vector<std::pair<isl::pw_aff, isl::pw_aff>> bounds;
 };
+
+/// The strip of `task`, if only the lane tells its iterations' copies of `variable` apart.
+std::optional<Strip> strip_across(const Variable& variable, const Scratch& scratch,
+                                  const Task& task);
 
 /// The blocks that hold part of a contraction, and those in which it is a whole box. The halves of
 /// any other may do better.

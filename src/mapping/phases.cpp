@@ -167,8 +167,7 @@ class Finder {
     const std::vector<isl::aff>& axes = phase.coordinates.at(lead);
     return poly::graph(own.domain.intersect(instances_at_time(own, phase.depth)),
                        {axes.begin(), axes.end()})
-        .range()
-        .intersect_params(scop_->typical);
+        .range();
   }
 
   /// The parts of `group` that no edge joins each have a partition of their own. Where these have

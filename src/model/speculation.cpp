@@ -1,6 +1,7 @@
 #include "model/speculation.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <array>
 
