@@ -190,17 +190,20 @@ class Benchmark {
   }
 
   std::string build_with_pluto() {
+    // Its search, and gcc on its output, can take hours. `timeout` ends their child processes too,
+    // which would otherwise disturb all later runs.
+    const Words briefly{"timeout", "20"};
     const std::string output = folder_ / "pluto.c";
     // Pluto leaves files in its working directory, and overwrites a source with several regions
-    // while it works. It can search for hours, in a child process that only `timeout` would end.
+    // while it works.
     create_file(folder_ / "copy.c", read_file(source_));
     if (!is_c_ || !llvm::sys::findProgramByName("polycc") ||
-        run_process({"env", "-C", folder_.path(), "timeout", "20", "polycc", "copy.c", "--tile",
-                     "--parallel", "-o", output},
-                    {.output = folder_ / "log", .error = folder_ / "log"}, kTimeoutSeconds) != 0)
+        run_process(briefly + Words{"env", "-C", folder_.path(), "polycc", "copy.c", "--tile",
+                                    "--parallel", "-o", output},
+                    {.output = folder_ / "log", .error = folder_ / "log"}) != 0)
       throw std::runtime_error("Pluto cannot build it");
-    return build({"gcc", "-fopenmp", "-iquote", std::filesystem::absolute(source_).parent_path()},
-                 "pluto", output);
+    const std::string headers = std::filesystem::absolute(source_).parent_path();
+    return build(briefly + Words{"gcc", "-fopenmp", "-iquote", headers}, "pluto", output);
   }
 
   /// A peer that cannot build the program, fails, gives another result or is cut off gets no
