@@ -6,7 +6,6 @@
 #include "emit/lanes.h"
 #include "emit/loops.h"
 #include "emit/register_tiles.h"
-#include "model/speculation.h"
 
 namespace toroid {
 namespace {
@@ -137,12 +136,11 @@ std::string define_kernel(Definitions& definitions, const Scop& scop, const Phas
               });
 
   Code code;
-  const bool speculates = scop.needs_traps_off && gains_from_speculation(scop);
-  if (speculates) code.add("TOROID_BEGIN_SPECULATION");
+  if (scop.speculates) code.add("TOROID_BEGIN_SPECULATION");
   code.add("static __attribute__((noinline)) void @_loops(" +
            (signature.parameters.empty() ? "void" : join(signature.parameters)) + ") {");
   code.add(body.text());
-  code.add(speculates ? "}\nTOROID_END_SPECULATION" : "}");
+  code.add(scop.speculates ? "}\nTOROID_END_SPECULATION" : "}");
   code.add("\nstatic void @(const toroid_frame *frame, const toroid_block *block) {");
   code.add(setup.text() + "@_loops(" + join(signature.arguments) + ");\n}");
   return definitions.define("kernel", code.text());

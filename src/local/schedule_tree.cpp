@@ -86,8 +86,7 @@ isl::schedule with_full_waves_apart(const isl::schedule& schedule) {
     const isl::set first_rows = points.intersect(
         points.preimage(same.set_at(row, same.at(row).add_constant(kWavefrontRows - 1))));
     const isl::set full = poly::add_dimensions(poly::project_out(first_rows, row, 1), 1);
-    const isl::map by_outer = isl::manage(
-        isl_map_move_dims(isl_map_from_range(full.copy()), isl_dim_in, 0, isl_dim_out, 0, row - 1));
+    const isl::map by_outer = poly::inner_by_outer(full, 2);
     return isl::manage(isl_schedule_node_band_member_set_isolate_ast_loop_type(
         isl_schedule_node_band_set_ast_build_options(
             node.copy(), isl::union_set(poly::named(by_outer.wrap(), "isolate")).release()),

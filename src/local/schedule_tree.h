@@ -30,7 +30,7 @@ enum class LoopKind : std::uint8_t {
   Outer,
   Unrolled,     ///< Has a few iterations, and always the same.
   Innermost,    ///< Split where its statements' ranges differ, so that its body tests nothing.
-  Independent,  ///< Innermost, and free of dependences.
+  Independent,  ///< Free of dependences, and innermost once the loops in it are unrolled.
 };
 
 /// A loop around `body` over dimension `position` of each leaf; -1 is the last dimension.

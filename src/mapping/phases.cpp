@@ -173,8 +173,9 @@ class Finder {
   /// The parts of `group` that no edge joins each have a partition of their own. Where these have
   /// the same points, one pass over memory serves all parts.
   [[nodiscard]] std::optional<Phase> partition_side_by_side(const Group& group, int depth) const {
+    if (!preferences_.fuses) return partition(group, depth);
     const std::vector<Group> components = connected_components(group, edges(group, depth));
-    if (!preferences_.fuses || components.size() == 1) return partition(group, depth);
+    if (components.size() == 1) return partition(group, depth);
     std::optional<Phase> all = partition(components.front(), depth);
     if (!all) return {};
     const isl::set points = points_on_axes(*all);

@@ -30,13 +30,6 @@ isl::set from_first_of(const isl::set& stops, const isl::set& candidates, bool c
   return stops.apply(later).intersect(candidates);
 }
 
-/// { outer -> [last] } of a set.
-isl::map last_by_outer(const isl::set& set) {
-  const int outer = poly::dimensions(set) - 1;
-  return isl::manage(
-      isl_map_move_dims(isl_map_from_range(set.copy()), isl_dim_in, 0, isl_dim_out, 0, outer));
-}
-
 class Builder {
  public:
   Builder(Scop& scop, const Program& program)
@@ -135,7 +128,8 @@ class Builder {
 
     const Outcomes test = reader_.outcomes(loop.condition, {candidates, inner.counters});
     const isl::set stops = candidates.intersect(test.may_fail);
-    const isl::set ending = last_by_outer(stops).domain();
+    const isl::map stops_by_outer = poly::inner_by_outer(stops, 1);
+    const isl::set ending = stops_by_outer.domain();
     if (!test.is_exact || ending.is_empty()) {
       reader_.discard();
       return false;
@@ -148,8 +142,7 @@ class Builder {
         plain.is_equal(inner.domain))
       inner.domain = plain;
 
-    const isl::map first_stop =
-        counts_down ? last_by_outer(stops).lexmax() : last_by_outer(stops).lexmin();
+    const isl::map first_stop = counts_down ? stops_by_outer.lexmax() : stops_by_outer.lexmin();
     const isl::set tested = inner.domain.unite(first_stop.wrap().flatten());
     const Type type = loop.target->type;
     if (size_in_bytes(type) < 4 || type == Type::UInt32) reader_.assume_fits(counter, type, tested);
@@ -317,8 +310,8 @@ Scop build_scop(isl::ctx context, Program program) {
   scop.typical = typical_sizes(scop, builder.subscripts().results());
   for (Statement& statement : scop.statements)
     statement.typical_extents = typical_extents(scop, statement.domain);
-  scop.needs_traps_off =
-      scop.needs_traps_off || (!program.sees_flags && gains_from_speculation(scop));
+  scop.speculates = !program.sees_flags && gains_from_speculation(scop);
+  scop.needs_traps_off = scop.needs_traps_off || scop.speculates;
   return scop;
 }
 

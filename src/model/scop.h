@@ -84,6 +84,8 @@ struct Scop {
   /// They run in this order, and give values to some of the parameters.
   std::vector<Inspector> inspectors;
   Residency residency;
+  /// Its kernels do arithmetic ahead of the conditions on it, so that they vectorise.
+  bool speculates = false;
   /// It may do floating-point operations that the program skips.
   bool needs_traps_off = false;
 };

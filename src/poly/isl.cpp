@@ -47,6 +47,11 @@ isl::set universe(isl::ctx context, int dimensions) {
   return isl::set::universe(isl::space::unit(context).add_unnamed_tuple(dimensions));
 }
 
+isl::map inner_by_outer(const isl::set& set, int count) {
+  return isl::manage(isl_map_move_dims(isl_map_from_range(set.copy()), isl_dim_in, 0, isl_dim_out,
+                                       0, dimensions(set) - count));
+}
+
 isl::set add_dimensions(const isl::set& set, int count) {
   return isl::manage(isl_set_add_dims(set.copy(), isl_dim_set, count));
 }

@@ -20,6 +20,8 @@ isl::set named(const isl::set& set, const std::string& name);
 isl::set universe(isl::ctx context, int dimensions);
 isl::set add_dimensions(const isl::set& set, int count);
 isl::set project_out(const isl::set& set, int first, int count);
+/// The map from the other dimensions of `set` to its last `count`.
+isl::map inner_by_outer(const isl::set& set, int count);
 isl::set parameter_set(const isl::set& set);
 std::vector<std::string> parameter_names(const isl::set& set);
 
