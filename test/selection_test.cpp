@@ -129,4 +129,32 @@ TEST_CASE("segments keep the order of their bytes when they are cut up or copied
   }
 }
 
+TEST_CASE("a sweep copies columns that share rows, each with its own buffer") {
+  std::mt19937 random(17);
+  for (int trial = 0; trial < 100; ++trial) {
+    const std::size_t bytes = std::size_t{1} << below(random, 5);
+    const std::size_t rows = 1 + below(random, 9);
+    const std::size_t count = 1 + below(random, 4);
+    const auto stride = static_cast<std::ptrdiff_t>(count * bytes + 1);
+    std::vector<char> memory(rows * stride);
+    std::iota(memory.begin(), memory.end(), char{});
+    std::vector<char> buffers(count * rows * bytes);
+    std::vector<char*> addresses;
+    Sweep sweep;
+    for (std::size_t at = 0; at < count; ++at) {
+      const std::vector<Segment> column{{&memory[(count - 1 - at) * bytes], bytes, rows, stride}};
+      sweep.add(column, &buffers[addresses.size()]);
+      std::ranges::copy(addresses_in(column), std::back_inserter(addresses));
+    }
+    const auto holds_buffers = [&] {
+      return std::ranges::equal(addresses, buffers, {}, [](const char* byte) { return *byte; });
+    };
+    sweep.gather();
+    REQUIRE(holds_buffers());
+    std::ranges::reverse(buffers);
+    sweep.scatter();
+    REQUIRE(holds_buffers());
+  }
+}
+
 }  // namespace toroid::runtime

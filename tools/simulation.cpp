@@ -9,9 +9,7 @@
 #include <cstdlib>
 #include <ctime>
 #include <set>
-
 #include <string>
-
 #include <utility>
 
 #include "runtime/tiles.h"

@@ -44,13 +44,18 @@ void scatter(const std::vector<Segment>& segments, const char* buffer);
 /// share cache lines, which one pass over memory fetches only once.
 class Sweep {
  public:
+  struct Part {
+    Segment segment;
+    char* buffer = nullptr;
+  };
+
   /// `buffer` has the bytes of `segments` one after another.
   void add(const std::vector<Segment>& segments, char* buffer);
   void gather() const;
   void scatter() const;
 
  private:
-  std::vector<std::pair<Segment, char*>> parts_;
+  std::vector<Part> parts_;
 };
 
 /// Hands out segments from the front, so many bytes at a time.
