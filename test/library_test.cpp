@@ -81,6 +81,7 @@ TEST_CASE("library routines run on the arrays wherever they lie") {
   for (auto first = triples.begin(); first != triples.end(); first += kTriplesInRun)
     check_triples(client, first);
   check_stencil(client);
+  client.run(4, {"margins"});
 
   // L X R: two of the matrices are skewed on entry, which moves six of their nine blocks.
   client.run(9, {"chain"});

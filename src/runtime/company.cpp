@@ -7,7 +7,7 @@
 namespace toroid::runtime {
 namespace {
 
-constexpr std::size_t kRememberedDecisions = 64;
+constexpr std::size_t kMostPrecedents = 64;
 
 }  // namespace
 
@@ -65,10 +65,10 @@ Company::Company(MPI_Comm communicator) : network_(communicator) {
   MPI_Bcast(&terms_, sizeof terms_, MPI_BYTE, 0, network_.all());
 }
 
-const Decision& Company::decision(std::size_t key, const std::function<Decision()>& decide) {
-  if (const auto known = decisions_.find(key); known != decisions_.end()) return known->second;
-  if (decisions_.size() == kRememberedDecisions) decisions_.clear();
-  return decisions_.emplace(key, decide()).first->second;
+Company::Precedent& Company::precedent(std::size_t key, const std::function<Decision()>& decide) {
+  if (const auto known = precedents_.find(key); known != precedents_.end()) return known->second;
+  if (precedents_.size() == kMostPrecedents) precedents_.clear();
+  return precedents_.emplace(key, Precedent{decide(), {}}).first->second;
 }
 
 }  // namespace toroid::runtime

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/crossings.h"
 #include "runtime/region.h"
 
 namespace toroid::runtime {
@@ -24,8 +25,14 @@ class Company {
   /// What is wrong with the environment's settings, on rank 0.
   [[nodiscard]] const std::optional<std::string>& problem() const { return problem_; }
 
-  /// The decision for the call whose arguments hash to `key`, made now or remembered.
-  const Decision& decision(std::size_t key, const std::function<Decision()>& decide);
+  /// What calls with the same sizes and layouts have in common.
+  struct Precedent {
+    Decision decision;
+    KnownCrossings crossings;
+  };
+
+  /// For the call whose arguments hash to `key`: remembered, or decided now.
+  Precedent& precedent(std::size_t key, const std::function<Decision()>& decide);
 
  private:
   explicit Company(MPI_Comm communicator);
@@ -33,7 +40,7 @@ class Company {
   Network network_;
   Terms terms_;
   std::optional<std::string> problem_;
-  std::map<std::size_t, Decision> decisions_;
+  std::map<std::size_t, Precedent> precedents_;
 };
 
 /// Throws std::invalid_argument unless MPI is running and `communicator` is an intracommunicator.

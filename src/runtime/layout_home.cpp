@@ -41,13 +41,6 @@ bool can_work_in_place(Workspace& workspace, int array, const Field& field) {
   return fits;
 }
 
-/// No rank has more than one cell, so its elements are a box.
-bool is_in_blocks(const Layout& layout) {
-  for (std::size_t axis = 0; axis < layout.owners.axes.size(); ++axis)
-    if (layout.owners.axes[axis].cuts.count() > layout.owners.period(axis)) return false;
-  return true;
-}
-
 /// What a rank has for itself is copied at once.
 void exchange(Courier& courier, int rank, Purpose purpose, Messages& sends, Messages& receives) {
   for (auto& [partner, segments] : receives)
@@ -80,110 +73,64 @@ void for_each_own_run(const Field& field, int rank, const plan::RunVisitor& visi
 
 }  // namespace
 
-/// The ranks that may have elements of `kind` which this one owns, and this one.
-std::vector<int> LayoutHome::workers_near(Workspace& workspace, Kind kind) {
-  std::set<int> workers{workspace.rank};
-  if (workspace.is_alone()) workers.insert(0);
-  for (int phase = 0; !workspace.is_alone() && phase < std::ssize(workspace.plan().phases);
-       ++phase) {
-    const plan::Placement& placement = workspace.folding().placement(phase);
-    for (const Cell& cell : placement.find_cells([&](const Box& block) {
-           workspace.symbols.set_block(plan::Symbols::kBlock, block);
-           return std::ranges::any_of(workspace.phase(phase).*kind, [&](const Elements& elements) {
-             const Field& field = fields_.at(elements.array);
-             // A rank with a whole copy needs nothing, and has nothing that others need.
-             return (kind == &plan::Phase::exit || !field.layout.owners.axes.empty()) &&
-                    !bounding_box(elements.piece, workspace.symbols, field.storage.box).empty;
-           });
-         }))
-      for (const int worker : placement.owners(cell)) workers.insert(worker);
-  }
-  return {workers.begin(), workers.end()};
-}
-
-Messages LayoutHome::as_owner(Workspace& workspace, Kind kind) {
-  const int rank = workspace.rank;
+Messages LayoutHome::as_owner(int rank, const Border& border, const Crossings& crossings) const {
   Messages messages;
-  for (const int worker : workers_near(workspace, kind)) {
-    std::map<int, Selection> selections;
-    for_each_set(workspace, kind, worker, [&](const Elements& elements) {
-      const Field& field = fields_.at(elements.array);
-      if (worker != rank || !in_place_.contains(elements.array))
-        selections.try_emplace(elements.array, field.storage.box, field.layout.dimensions)
-            .first->second.add(elements.piece, workspace.symbols);
-    });
-    // A value comes from the nearest of its copies, and goes back to all of them.
-    const int near = kind == &plan::Phase::entry ? worker : rank;
-    for (const auto& [array, selection] : selections) {
-      const Field& field = fields_.at(array);
-      if (is_in_blocks(field.layout)) {
-        const std::vector<Cell> own = field.layout.owners.cells_of(rank);
-        if (!own.empty() && field.layout.owners.owner(own.front(), near) == rank)
-          selection.append_to(messages[worker], field.storage, field.description);
-        continue;
-      }
-      const auto add = [&](const Cell& cell, const long* index, long length) {
-        if (field.layout.owners.owner(cell, near) == rank)
-          append_run(messages[worker], field.storage, field.description, index, length);
-      };
-      selection.for_each_run(
-          [&](const long* index, long length) { split_run(field.layout, index, length, add); });
+  for (const Crossing& crossing : crossings.owned) {
+    const Field& field = fields_.at(crossing.array);
+    const int worker = crossing.partner.value_or(rank);
+    const auto is_own = [&](const Cell& cell) {
+      return field.layout.owners.owner(cell, border.is_entry() ? worker : rank) == rank;
+    };
+    if (is_in_blocks(field.layout)) {
+      if (std::ranges::any_of(field.layout.owners.cells_of(rank), is_own))
+        crossing.elements.append_to(messages[worker], field.storage, field.description);
+      continue;
     }
+    const auto add = [&](const Cell& cell, const long* index, long length) {
+      if (is_own(cell))
+        append_run(messages[worker], field.storage, field.description, index, length);
+    };
+    crossing.elements.for_each_run(
+        [&](const long* index, long length) { split_run(field.layout, index, length, add); });
   }
   return messages;
 }
 
-Messages LayoutHome::as_worker(Workspace& workspace, Kind kind) {
-  const int rank = workspace.rank;
+Messages LayoutHome::as_worker(const Workspace& workspace, const Border& border,
+                               const Crossings& crossings) const {
   Messages messages;
-  for (const auto& entry : fields_) {
-    const int array = entry.first;
-    const Layout& layout = entry.second.layout;
-    const Storage& storage = (*workspace.storage)[array];
-    const plan::Array& description = workspace.plan().arrays[array];
-    const auto select = [&](const Box& within) {
-      Selection selection(intersection(within, layout.extents), layout.dimensions);
-      for_each_set(workspace, kind, rank, [&](const Elements& elements) {
-        if (elements.array == array) selection.add(elements.piece, workspace.symbols);
-      });
-      return selection;
-    };
-    const auto partners = [&](const Cell& cell) {
-      std::vector<int> owners = kind == &plan::Phase::entry
-                                    ? std::vector{layout.owners.owner(cell, rank)}
-                                    : layout.owners.owners(cell);
-      if (in_place_.contains(array)) std::erase(owners, rank);
-      return owners;
-    };
-    if (is_in_blocks(layout)) {
-      const Box used = footprint(workspace, array);
-      for (const Cell& cell : layout.owners.find_cells(
-               [&](const Box& block) { return !intersection(block, used).empty; }))
-        for (const int owner : partners(cell))
-          select(layout.owners.block(cell)).append_to(messages[owner], storage, description);
+  for (const Crossing& crossing : crossings.worked) {
+    const Layout& layout = fields_.at(crossing.array).layout;
+    const Storage& storage = (*workspace.storage)[crossing.array];
+    const plan::Array& description = workspace.plan().arrays[crossing.array];
+    if (crossing.partner) {
+      crossing.elements.append_to(messages[*crossing.partner], storage, description);
       continue;
     }
     std::optional<Cell> known;
     std::vector<int> owners;
     const auto add = [&](const Cell& cell, const long* index, long length) {
-      if (known != cell) owners = partners(cell);
+      if (known != cell) owners = border.owners(crossing.array, layout, cell, workspace.rank);
       known = cell;
       for (const int owner : owners)
         append_run(messages[owner], storage, description, index, length);
     };
-    select({}).for_each_run(
+    crossing.elements.for_each_run(
         [&](const long* index, long length) { split_run(layout, index, length, add); });
   }
   return messages;
 }
 
 void LayoutHome::move(Workspace& workspace, Purpose purpose) {
-  const bool is_entry = purpose == Purpose::Entry;
-  const Kind kind = is_entry ? &plan::Phase::entry : &plan::Phase::exit;
-  Messages owned = as_owner(workspace, kind);
-  Messages worked = as_worker(workspace, kind);
-  exchange(workspace.courier, workspace.rank, purpose, is_entry ? owned : worked,
-           is_entry ? worked : owned);
+  const Border border{purpose, in_place_};
+  auto found = known_->find(border);
+  if (found == known_->end())
+    found = known_->emplace(border, find_crossings(workspace, fields_, border)).first;
+  Messages owned = as_owner(workspace.rank, border, found->second);
+  Messages worked = as_worker(workspace, border, found->second);
+  if (!are_few(found->second)) known_->erase(found);
+  exchange(workspace.courier, workspace.rank, purpose, border.is_entry() ? owned : worked,
+           border.is_entry() ? worked : owned);
 }
 
 void LayoutHome::enter(Workspace& workspace) {

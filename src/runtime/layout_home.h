@@ -1,9 +1,7 @@
 #pragma once
 
-#include <set>
-
+#include "runtime/crossings.h"
 #include "runtime/home.h"
-#include "runtime/layouts.h"
 
 namespace toroid::runtime {
 
@@ -12,8 +10,10 @@ namespace toroid::runtime {
 class LayoutHome final : public Home {
  public:
   /// By argument; none for a scalar that is only read. One that is no distributed parameter is
-  /// whole on every rank, and has its storage in the workspace.
-  explicit LayoutHome(std::map<int, Field> fields) : fields_(std::move(fields)) {}
+  /// whole on every rank, and has its storage in the workspace. `known` is from earlier calls with
+  /// the same sizes and layouts.
+  LayoutHome(std::map<int, Field> fields, KnownCrossings& known)
+      : fields_(std::move(fields)), known_(&known) {}
 
   void enter(Workspace& workspace) override;
   void leave(Workspace& workspace) override;
@@ -22,12 +22,13 @@ class LayoutHome final : public Home {
   /// The memory of the messages between this rank and each other one.
   using Messages = std::map<int, std::vector<Segment>>;
 
-  std::vector<int> workers_near(Workspace& workspace, Kind kind);
-  Messages as_owner(Workspace& workspace, Kind kind);
-  Messages as_worker(Workspace& workspace, Kind kind);
+  [[nodiscard]] Messages as_owner(int rank, const Border& border, const Crossings& crossings) const;
+  [[nodiscard]] Messages as_worker(const Workspace& workspace, const Border& border,
+                                   const Crossings& crossings) const;
   void move(Workspace& workspace, Purpose purpose);
 
   std::map<int, Field> fields_;
+  KnownCrossings* known_;
   std::set<int> in_place_;
 };
 

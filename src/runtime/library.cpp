@@ -64,12 +64,12 @@ Traces run_collectively(Company& company, toroid_region* region, const long* siz
   const std::vector<Claim> claims = claims_of(*region, state.plans(), sizes, arguments);
   RoutineArguments given = agreed(
       company, claims, [&] { return read_arguments(state.plans(), sizes, arguments, network); });
-  const Decision& decision =
-      company.decision(hash_of(claims), [&] { return decide(state.plans(), given, terms); });
+  auto& [decision, crossings] =
+      company.precedent(hash_of(claims), [&] { return decide(state.plans(), given, terms); });
 
   const Call call{region,   decision.plan, &decision.folding, terms.machine.threads,
                   &network, environment,   terms.keeps_stats};
-  LayoutHome home(std::move(given.fields));
+  LayoutHome home(std::move(given.fields), crossings);
   toroid_rank rank(call, home, given.sizes, given.storage);
   rank.run();
   if (!terms.keeps_stats) return rank.traces();

@@ -16,6 +16,9 @@ class Selection {
   /// Leaves out all that was added to `other`, whenever it is added here.
   void remove(const Selection& other);
 
+  /// The number that it stores, as a measure of its memory. With none, it has no elements.
+  [[nodiscard]] std::size_t boxes() const { return is_hole_.size(); }
+
   void for_each_run(const plan::RunVisitor& visit) const;
 
   /// Appends the memory that `storage` has for the elements.

@@ -155,6 +155,18 @@ void random_layouts(int seed, int trials) {
   }
 }
 
+/// Calls with the same layouts, of which a rank can work in place on other arrays each time.
+void changing_margins() {
+  const toroid_layout how = layout({block(17), block(17)}, {2, 2});
+  for (int call = 0; call < 8; ++call) {
+    Matrix<double> u(how, 3 + call, 7, (call + rank) % 2), v(how, 5, 1, call / 2 % 2);
+    check(smooth_mpi(world, 17, 3, u.spread, v.spread));
+    smooth(17, 3, u.whole.data(), v.whole.data());
+    u.compare("stencil");
+    v.compare("stencil");
+  }
+}
+
 /// On the odd ranks only, while a message of the caller's waits on the same communicator.
 void stencil_apart() {
   MPI_Comm_split(MPI_COMM_WORLD, rank % 2 == 1 ? 0 : MPI_UNDEFINED, rank, &world);
@@ -215,6 +227,7 @@ int main(int argc, char** argv) {
   if (scene == "triples") triples();
   if (scene == "chain") chain();
   if (scene == "random") random_layouts(std::stoi(argv[2]), argc > 3 ? std::stoi(argv[3]) : 25);
+  if (scene == "margins") changing_margins();
   if (scene == "apart") stencil_apart();
   if (scene == "mistakes") mistakes();
   MPI_Barrier(MPI_COMM_WORLD);
