@@ -53,4 +53,13 @@ TEST_CASE("the benchmark checks a program and prints its ratios") {
   CHECK_THAT(read_file(folder / "chart.svg"), Catch::Contains(">lu 50</text>"));
 }
 
+TEST_CASE("the benchmark builds the translator's output with gcc") {
+  const Outcome outcome = run({tool("toroid-bench"), source_path("samples/workloads/lu.c"),
+                               "--args=50", "--runs=1", "--cores=2", "--by-hand"});
+  CAPTURE(outcome.errors);
+  REQUIRE(outcome.status == 0);
+  // A program that stayed on one rank would have all of the computing there.
+  CHECK_THAT(outcome.output, Catch::Matches(R"([\s\S]*\| lu 50 .* \d\d% \|[\s\S]*)"));
+}
+
 }  // namespace toroid::testing

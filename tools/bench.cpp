@@ -34,7 +34,10 @@ struct CommandLine {
   cl::list<std::string> programs{cl::Positional, cl::OneOrMore, cl::desc("PROGRAM or LIST.txt...")};
   cl::opt<std::string> arguments{"args", cl::desc("The programs' arguments")};
   cl::opt<std::string> flags{"flags", cl::init(kNativeFlags), cl::desc("Flags for every compiler")};
-  cl::opt<std::string> toroid_flags{"toroid-flags", cl::desc("More flags for toroid-cc")};
+  cl::opt<std::string> toroid_flags{
+      "toroid-flags", cl::desc("More flags for toroid-cc, or for gcc with --by-hand")};
+  cl::opt<bool> by_hand{"by-hand",
+                        cl::desc("Run the translator and then gcc, in place of toroid-cc")};
   cl::opt<unsigned> cores{"cores", cl::init(llvm::hardware_concurrency().compute_thread_count()),
                           cl::desc("Threads, or ranks of one thread")};
   cl::opt<unsigned> runs{"runs", cl::init(3), cl::desc("Runs of each build; the fastest counts")};
@@ -104,16 +107,15 @@ class Benchmark {
   Benchmark(const CommandLine& options, const Installation& installation, const Case& job,
             const Progress& progress)
       : options_(&options),
+        installation_(&installation),
         progress_(&progress),
         source_(job.source),
         arguments_(job.arguments),
         is_c_(llvm::sys::path::extension(source_) == ".c"),
-        toroid_(Words{installation.bin + (is_c_ ? "/toroid-cc" : "/toroid-c++")} +
-                split(options.toroid_flags)) {}
+        gcc_{is_c_ ? "gcc" : "g++"} {}
 
   /// Prints one row.
   BenchRow run() {
-    const Words gcc{is_c_ ? "gcc" : "g++"};
     const Words clang{is_c_ ? "clang-19" : "clang++-19",
                       "-fopenmp",
                       "-mllvm",
@@ -125,8 +127,8 @@ class Benchmark {
     const Words threads{"env", "OMP_NUM_THREADS=" + std::to_string(options_->cores)};
     const Words ranks = local_mpirun(static_cast<int>(options_->cores), {"OMP_NUM_THREADS=1"});
     std::string translated;
-    const double building = seconds_of([&] { translated = build(toroid_, "toroid"); });
-    Contender sequential{{build(gcc, "gcc")}};
+    const double building = seconds_of([&] { translated = build_with_toroid({}, "toroid"); });
+    Contender sequential{{build(gcc_, "gcc")}};
     Contender polly = peer([&] { return threads + Words{build(clang, "polly")}; });
     Contender pluto = peer([&] { return threads + Words{build_with_pluto()}; });
     Contender with_threads{threads + Words{translated}};
@@ -142,8 +144,7 @@ class Benchmark {
     }
 
     if (with_threads.output != with_ranks.output ||
-        !is_close(with_ranks.output, sequential.output) ||
-        (options_->exact && !is_exact(gcc, ranks)))
+        !is_close(with_ranks.output, sequential.output) || (options_->exact && !is_exact(ranks)))
       throw std::runtime_error(source_ + ": toroid's output differs from the sequential one");
 
     const auto speedup = [&](const Contender& contender) {
@@ -169,24 +170,41 @@ class Benchmark {
 
  private:
   /// Without fused multiply-adds, and forced onto every rank.
-  bool is_exact(const Words& gcc, const Words& ranks) {
-    Contender sequential{{build(gcc + Words{"-ffp-contract=off"}, "exact")}};
+  bool is_exact(const Words& ranks) {
+    Contender sequential{{build(gcc_ + Words{"-ffp-contract=off"}, "exact")}};
     Contender translated{
         Words{"env", "TOROID_DISTRIBUTE=always", "TOROID_STATS=" + folder_ / "stats"} + ranks +
-        Words{build(toroid_ + Words{"-ffp-contract=off"}, "exact_toroid")}};
+        Words{build_with_toroid({"-ffp-contract=off"}, "exact_toroid")}};
     time(sequential);
     time(translated);
     return sequential.output == translated.output;
   }
-  std::string build(const Words& compiler, const std::string& name,
-                    const std::string& source = "") {
-    progress_->describe("building with " + name);
+
+  void run_build_step(const Words& command) {
     const std::string log = folder_ / "log";
-    if (run_process(compiler + split(options_->flags) +
-                        Words{source.empty() ? source_ : source, "-o", folder_ / name, "-lm"},
-                    {.error = log}, kTimeoutSeconds) != 0)
+    if (run_process(command, {.error = log}, kTimeoutSeconds) != 0)
       throw std::runtime_error("cannot build " + source_ + ":\n" + read_file(log));
+  }
+
+  /// `inputs` stand in for the source, which they were made from.
+  std::string build(const Words& compiler, const std::string& name, const Words& inputs = {}) {
+    progress_->describe("building with " + name);
+    const std::string headers = std::filesystem::absolute(source_).parent_path();
+    run_build_step(compiler + split(options_->flags) +
+                   (inputs.empty() ? Words{source_} : Words{"-iquote", headers} + inputs) +
+                   Words{"-o", folder_ / name, "-lm"});
     return folder_ / name;
+  }
+
+  std::string build_with_toroid(const Words& more_flags, const std::string& name) {
+    const auto& [bin, include, lib] = *installation_;
+    const Words flags = split(options_->toroid_flags) + more_flags;
+    if (!options_->by_hand)
+      return build(Words{bin + (is_c_ ? "/toroid-cc" : "/toroid-c++")} + flags, name);
+    const std::string output = folder_ / (is_c_ ? "translated.c" : "translated.cpp");
+    run_build_step(Words{bin + "/toroid", source_, "-o", output, "--"} + split(options_->flags));
+    return build(gcc_ + flags, name,
+                 {output, "-I", include, "-L", lib, "-Wl,-rpath," + lib, "-ltoroid_runtime"});
   }
 
   std::string build_with_pluto() {
@@ -202,8 +220,7 @@ class Benchmark {
                                     "--parallel", "-o", output},
                     {.output = folder_ / "log", .error = folder_ / "log"}) != 0)
       throw std::runtime_error("Pluto cannot build it");
-    const std::string headers = std::filesystem::absolute(source_).parent_path();
-    return build(briefly + Words{"gcc", "-fopenmp", "-iquote", headers}, "pluto", output);
+    return build(briefly + Words{"gcc", "-fopenmp"}, "pluto", {output});
   }
 
   /// A peer that cannot build the program, fails, gives another result or is cut off gets no
@@ -262,11 +279,12 @@ class Benchmark {
   }
 
   const CommandLine* options_;
+  const Installation* installation_;
   const Progress* progress_;
   std::string source_;
   Words arguments_;
   bool is_c_;
-  Words toroid_;
+  Words gcc_;
   TemporaryFolder folder_;
 };
 
@@ -289,10 +307,10 @@ int main(int argc, const char** argv) {
     std::vector<toroid::BenchRow> rows;
     toroid::BenchRow means{"geometric mean"};
     toroid::Progress progress(cases.size());
+    const toroid::Installation installation = toroid::find_installation(argv[0]);
     for (const toroid::Case& job : cases) {
       progress.begin_step(llvm::sys::path::filename(job.source).str());
-      rows.push_back(
-          toroid::Benchmark(*options, toroid::find_installation(argv[0]), job, progress).run());
+      rows.push_back(toroid::Benchmark(*options, installation, job, progress).run());
       for (const int at : {0, 1})
         means.ratios[at] *=
             std::pow(rows.back().ratios[at], 1.0 / static_cast<double>(cases.size()));
