@@ -28,6 +28,7 @@ wrapped=(aligned_alloc free mmap munmap madvise sched_yield nanosleep MPI_Test M
 smpicxx -s -fopenmp "$work"/*.o "${wrapped[@]/#/-Wl,--wrap=}" -o "$work/scaling"
 
 # simulate TORUS ARGUMENTS...: the torus has the shape of the grid, with its last side first.
+# SMPI turns the seconds that this machine takes into operations at the rate of $own_speed.
 simulate() {
   local count=$((${1//,/*}))
   cat >"$work/torus.xml" <<EOF
@@ -40,7 +41,7 @@ simulate() {
 EOF
   seq -f node%g 0 $((count - 1)) >"$work/hosts"
   OMP_NUM_THREADS=1 TOROID_MEMORY=16000000000 smpirun -np $count -platform "$work/torus.xml" \
-    -hostfile "$work/hosts" --log=root.thresh:critical --cfg=smpi/host-speed:50Gf \
+    -hostfile "$work/hosts" --log=root.thresh:critical --cfg=smpi/host-speed:"${own_speed:-50Gf}" \
     --cfg=smpi/tmpdir:"$work" --cfg=smpi/shared-malloc:local --cfg=smpi/test:0 \
     --cfg=smpi/allreduce:rdb --cfg=network/model:CM02 --cfg=network/crosstraffic:0 --cfg=network/TCP-gamma:1e15 \
     "$work/scaling" "${@:2}"
@@ -56,20 +57,28 @@ while ((first * first * first < ranks || ranks % first != 0)); do first=$((first
 second=1
 while ((second * second < ranks / first || ranks / first % second != 0)); do second=$((second + 1)); done
 
-printf '\n| routine | block | 1 rank (s) | %d ranks (s) | efficiency |\n' "$ranks"
-echo '| --- | --- | --: | --: | --: |'
-# row NAME TORUS SIDE STEPS [SECONDS]: each instance takes SECONDS, or what it takes in the fastest
-# of three real runs on one rank. A product's work for each rank grows with the side of the grid.
+printf '\n| routine | block | kernel (GFLOP/s) | 1 rank (s) | %d ranks (s) | efficiency |\n' "$ranks"
+echo '| --- | --- | --: | --: | --: | --: |'
+# row FLOPS NAME TORUS SIDE STEPS: an instance has FLOPS operations. A product's work for each rank
+# grows with the side of the grid.
 row() {
-  local each=${5:-$(for _ in 1 2 3; do simulate 1 "$1" "$3" "$4"; done |
-    awk '{ print $1 / $2 }' | sort -g | head -n 1)}
-  for torus in 1 "$2"; do SIMULATED_KERNELS=$each simulate "$torus" "$1" "$3" "$4"; done | xargs |
-    awk -v name="$1" -v side="$3" '{ printf "| %s | %d | %.4f | %.4f | %.1f%% |\n",
-      name, side, $1, $3, 100 * $4 / $3 / ($2 / $1) }'
+  for torus in 1 "$3"; do simulate "$torus" "$2" "$4" "$5"; done | xargs |
+    awk -v flops="$1" -v name="$2" -v side="$4" '{
+      printf "| %s | %d | %.1f | %.4f | %.4f | %.1f%% |\n",
+        name, side, flops * $2 / $1 / 1e9, $1, $3, 100 * $4 / $3 / ($2 / $1) }'
 }
-row plate "$side,$side" 2048 100
-row solid "$((ranks / first / second)),$second,$first" 128 100
-row product "$side,$side" 2048 0 4e-11
+# Takes the same arguments. An instance costs what it does in the fastest of three real runs: first
+# on hosts like this machine, then on hosts that are so much faster that it runs at 50 GFLOP/s.
+stencil_rows() {
+  local each
+  each=$(for _ in 1 2 3; do simulate 1 "$2" "$4" "$5"; done |
+    awk '{ print $1 / $2 }' | sort -g | head -n 1)
+  SIMULATED_KERNELS=$each row "$@"
+  SIMULATED_KERNELS=$each own_speed=$(awk "BEGIN { print $1 / $each }")f row "$@"
+}
+stencil_rows 7 plate "$side,$side" 2048 100
+stencil_rows 9 solid "$((ranks / first / second)),$second,$first" 128 100
+SIMULATED_KERNELS=4e-11 row 2 product "$side,$side" 2048 0
 
 redistributed() {
   SIMULATED_KERNELS=4e-11 TOROID_STATS="$work/stats" simulate "$side,$side" "$1" 64 0 >/dev/null
