@@ -72,6 +72,30 @@ TEST_CASE("two fields in the same rows are no overlap, unless the rows are out o
   CHECK(region.total("exit_bytes") == 4 * 20 * sizeof(double));
 }
 
+TEST_CASE("a band in a large array brings only its own pages into memory") {
+  Subject subject("band.c", R"(
+    #include <stdio.h>
+    #include <stdlib.h>
+    #include <sys/resource.h>
+    int main(void) {
+      const int n = 12000;
+      double(*a)[n] = calloc(n, sizeof *a);
+    #pragma scop
+      for (int i = 8; i < n - 8; i++)
+        for (int j = i - 8; j <= i + 8; j++) a[i][j] = 0.5 * i + j;
+    #pragma endscop
+      struct rusage usage;
+      getrusage(RUSAGE_SELF, &usage);
+      // The whole array has 1,100 MB. A system that gives huge pages unasked takes them in both builds.
+      printf("%a %d\n", a[100][101], usage.ru_maxrss < 400 * 1024);
+      free(a);
+      return 0;
+    })",
+                  {});
+  subject.check(0, {}, {"TOROID_DISTRIBUTE=auto"});
+  require_distributed(subject.check(2));
+}
+
 TEST_CASE("each assumption is guarded") {
   const std::vector<RegionStats> regions = Subject(program("guards.c")).check(3);
   REQUIRE(regions.size() == 5);

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 
@@ -18,28 +19,39 @@ namespace {
 /// Below this many bytes written, page faults do not matter.
 constexpr long kLargeBytes = 32L << 20;
 
-void expect_large_writes(const plan::Region& region, const Arguments& arguments) {
+/// In huge pages, an array that the region touches less of would take far more memory.
+constexpr double kDenseShare = 0.25;
+
+/// Returns whether the region seems to be the first to touch one of its large arrays.
+bool expect_large_writes(const plan::Region& region, const plan::Symbols& sizes,
+                         const Arguments& arguments) {
+  bool has_new_pages = false;
   for (const auto& [begin, end, position, base] : arguments.spans) {
     const plan::Array& array = region.arguments[position];
     if (!array.written || array.uncertain || array.table_rank() > 0 || end - begin <= kLargeBytes)
       continue;
     const Undisturbed scope;
-    const double touched =
-        arguments.storage[position].box.volume(array.rank()) * static_cast<double>(array.bytes);
-    if (2 * touched > static_cast<double>(end - begin))
-      expect_writes(pointer_to(static_cast<std::intptr_t>(begin)),
-                    pointer_to(static_cast<std::intptr_t>(end)));
+    const auto is_dense = [&, bytes = end - begin](const plan::Piece& piece) {
+      return estimate_volume(piece, sizes) * static_cast<double>(array.bytes) >=
+             kDenseShare * static_cast<double>(bytes);
+    };
+    if (std::ranges::none_of(array.touches, is_dense)) continue;
+    char* const first = pointer_to(static_cast<std::intptr_t>(begin));
+    expect_writes(first, first + (end - begin));
+    has_new_pages = has_new_pages || !is_in_memory(first + (end - begin) / 2);
   }
+  return has_new_pages;
 }
 
 Counters run_alone(const toroid_region* region, const Decision& decision,
-                   const plan::Symbols& sizes, std::vector<Storage>& storage) {
+                   const plan::Symbols& sizes, std::vector<Storage>& storage, bool has_new_pages) {
   const Job& job = Job::get();
   const Call call{.region = region,
                   .plan_index = decision.plan,
                   .folding = &decision.folding,
                   .threads = is_forked() ? 1 : job.machine().threads_alone,
-                  .is_timed = !job.settings().stats_path.empty()};
+                  .is_timed = !job.settings().stats_path.empty(),
+                  .has_new_pages = has_new_pages};
   RootHome home;
   toroid_rank rank(call, home, sizes, storage);
   rank.run();
@@ -55,7 +67,7 @@ std::optional<std::vector<Counters>> try_together(toroid_region* region, const D
   Job& job = Job::get();
   const RegionState& state = RegionState::of(region);
   if (decision.folding.grid().size() == 1)
-    return std::vector{run_alone(region, decision, preparation.sizes, storage)};
+    return std::vector{run_alone(region, decision, preparation.sizes, storage, false)};
   if (is_forked() || !state.address()) return {};
   const std::unique_lock lock(job.ranks_mutex(), std::try_to_lock);
   if (!lock || job.world() == MPI_COMM_NULL) return {};
@@ -91,7 +103,8 @@ bool run_region(toroid_region* region, const long* sizes, const toroid_argument*
   const std::vector<int> kept =
       residence != nullptr ? residence->admit(state, *preparation, arguments) : std::vector<int>();
   // A huge page would bring the blocks of other ranks into memory along with this one's.
-  if (kept.empty() || !residence->discards_results()) expect_large_writes(state.plans(), arguments);
+  const bool has_new_pages = (kept.empty() || !residence->discards_results()) &&
+                             expect_large_writes(state.plans(), preparation->sizes, arguments);
   const std::optional<Decision>& together =
       kept.empty() ? preparation->together : preparation->resident;
   const auto errand = [&] {
@@ -104,8 +117,8 @@ bool run_region(toroid_region* region, const long* sizes, const toroid_argument*
     if (keeps_stats) state.record(&*together, true, *counters);
   } else {
     if (!kept.empty()) residence->fetch_arguments(state.plans(), arguments);
-    const Counters own =
-        run_alone(region, *preparation->alone, preparation->sizes, arguments.storage);
+    const Counters own = run_alone(region, *preparation->alone, preparation->sizes,
+                                   arguments.storage, has_new_pages);
     if (keeps_stats) state.record(&*preparation->alone, false, {own});
   }
   for (const StandIn& stand_in : stand_ins) stand_in.write_back();

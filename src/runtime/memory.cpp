@@ -107,6 +107,12 @@ void expect_writes(char* begin, char* end) {
   errno = error;
 }
 
+bool is_in_memory(char* address) {
+  unsigned char state = 1;
+  mincore(address - reinterpret_cast<std::uintptr_t>(address) % kPage, 1, &state);
+  return (state & 1) != 0;
+}
+
 std::size_t claim_pages(const std::vector<Segment>& used) {
   std::vector<Segment> spans;
   for_each_row(used, [&](char* row, std::size_t bytes) {

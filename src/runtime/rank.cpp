@@ -59,10 +59,12 @@ void Rank::compute_block(int phase, const Box& block) {
   const plan::Phase& own = workspace_.phase(phase);
   const plan::Symbols& symbols = workspace_.symbols;
   const toroid_frame frame{&symbols[0], &symbols[plan::Symbols::kTime], views_.data()};
-  TileJob job{&own,   call.region->kernels[own.kernel],
-              &frame, &symbols,
-              block,  static_cast<int>(useful_threads(workspace_, phase, block, call.threads)),
-              {}};
+  // Even a small phase, such as one that fills a column, may have all the page faults of an array.
+  const bool may_fault = call.has_new_pages && begun_phases_.insert(phase).second;
+  const int threads =
+      may_fault ? call.threads
+                : static_cast<int>(useful_threads(workspace_, phase, block, call.threads));
+  TileJob job{&own, call.region->kernels[own.kernel], &frame, &symbols, block, threads, {}};
   const long start = call.is_timed ? now_nanoseconds() : 0;
   if (call.network == nullptr) {
     run_tiles(job);

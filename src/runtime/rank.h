@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "runtime/carrier.h"
 #include "runtime/environment.h"
 #include "runtime/exchanger.h"
@@ -64,6 +66,8 @@ class Rank {
   Traces traces_;
   Exchanger exchanger_;
   std::map<int, Share> shares_;
+  /// Kept only in a call with new pages.
+  std::set<int> begun_phases_;
 
   /// Of the pipeline or rotation under way.
   std::optional<Pipeline> pipeline_;

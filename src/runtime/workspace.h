@@ -20,6 +20,8 @@ struct Call {
   /// The caller's, for a call that involves other ranks.
   std::fenv_t environment{};
   bool is_timed = false;
+  /// It writes much memory that has not been touched yet.
+  bool has_new_pages = false;
 };
 
 /// What one rank has during a call.
