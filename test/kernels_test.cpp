@@ -117,4 +117,16 @@ TEST_CASE("complex products run in register tiles, and recover infinities") {
     }
 }
 
+TEST_CASE("absolute values and extremes run in register tiles, and keep zeros, NaN and flags") {
+  const std::string path = source_path("test/programs/distances.c");
+  CHECK_THAT(require_success({tool("toroid"), path, "-o", "-"}).output,
+             Catch::Contains("TOROID_VECTOR_FABS") && Catch::Contains("TOROID_VECTOR_ABS") &&
+                 Catch::Contains("TOROID_VECTOR_EXTREME") && !Catch::Contains("TOROID_EACH_LANE"));
+  for (const bool uses_clang : {false, true})
+    for (const char* target : {"-O2", "-march=native"}) {
+      Subject subject(path, {{target, "-frounding-math"}, {}, uses_clang});
+      for (const int ranks : {1, 6}) require_distributed(subject.check(ranks), 4);
+    }
+}
+
 }  // namespace toroid::testing

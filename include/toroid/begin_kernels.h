@@ -187,6 +187,34 @@ TOROID_INLINE long toroid_even_part(long total, long limit, long unit) {
   ((vector)(((test) & (__typeof__(test))(yes)) | (~(test) & (__typeof__(test))(no))))
 #endif
 
+/* For floating-point lanes: 1 and -1 differ only in the bit that it clears. */
+#define TOROID_VECTOR_FABS(vector, value)                                                     \
+  __extension__({                                                                             \
+    const vector toroid_one = TOROID_SPLAT(vector, 1);                                        \
+    typedef __typeof__(toroid_one < toroid_one) toroid_bits;                                  \
+    (vector)((toroid_bits)(value) & ~((toroid_bits)toroid_one ^ (toroid_bits)(-toroid_one))); \
+  })
+
+#define TOROID_VECTOR_ABS(vector, value)                                         \
+  __extension__({                                                                \
+    const vector toroid_value = (value);                                         \
+    TOROID_VECTOR_SELECT(vector, toroid_value < 0, -toroid_value, toroid_value); \
+  })
+
+/* fmin or fmax, as `wins` is < or >, but for two zeros or an `old` that is NaN. The comparison sees
+ * no NaN, for which it would raise a flag. */
+#define TOROID_VECTOR_EXTREME(vector, wins, old, term)                                    \
+  __extension__({                                                                         \
+    const vector toroid_old = (old), toroid_term = (term), toroid_none = {0};             \
+    const __typeof__(toroid_old == toroid_old) toroid_are_numbers =                       \
+        (toroid_old == toroid_old) & (toroid_term == toroid_term);                        \
+    const vector toroid_left =                                                            \
+        TOROID_VECTOR_SELECT(vector, toroid_are_numbers, toroid_term, toroid_none);       \
+    const vector toroid_right =                                                           \
+        TOROID_VECTOR_SELECT(vector, toroid_are_numbers, toroid_old, toroid_none);        \
+    TOROID_VECTOR_SELECT(vector, toroid_left wins toroid_right, toroid_term, toroid_old); \
+  })
+
 /* ---- Products that must be rounded ---- */
 
 /* gcc 12 fuses a product into additions and subtractions that alternate in the lanes of a vector,

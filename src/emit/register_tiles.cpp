@@ -53,6 +53,9 @@ std::string spell_vector(const Expr& expr) {
   if (expr.op == Op::Select) return "TOROID_VECTOR_SELECT(" + type + ", " + join(parts) + ")";
   if (expr.op >= Op::MultiplyAdd)
     return multiply_add_macro(expr.op) + "(" + type + ", " + join(parts) + ")";
+  if (is_absolute_value(expr))
+    return (is_integer(expr.type) ? "TOROID_VECTOR_ABS(" : "TOROID_VECTOR_FABS(") + type + ", " +
+           parts[0] + ")";
   if (expr.op != Op::Call) return "";
   std::string text = "__extension__({ ";
   for (std::size_t at = 0; at < parts.size(); ++at) {
@@ -117,16 +120,16 @@ static __attribute__((noinline)) void @(long rows, long columns, long terms, $pa
 )";
 
 constexpr llvm::StringLiteral kRecovery = R"(
-  /* C recovers an infinity from some products that come out as NaN. Such a tile starts again. */
-  __typeof__(sum[0][0] != sum[0][0]) is_nan = sum[0][0] != sum[0][0];
-  long has_nan = 0;
+  /* A tile whose results are in doubt starts again, one element at a time. */
+  __typeof__(sum[0][0] != sum[0][0]) doubts = sum[0][0] != sum[0][0];
+  long has_doubt = 0;
   TOROID_UNROLL
   for (int row = 0; row < TOROID_TILE_ROWS; ++row) {
     TOROID_UNROLL
-    for (int at = 0; at < vectors; ++at) is_nan |= sum[row][at] != sum[row][at];
+    for (int at = 0; at < vectors; ++at) doubts |= $is_in_doubt;
   }
-  for (int at = 0; at < 2 * lanes; ++at) has_nan |= is_nan[at];
-  if (has_nan) {
+  for (unsigned at = 0; at < sizeof doubts / sizeof doubts[0]; ++at) has_doubt |= doubts[at];
+  if (has_doubt) {
     for (long at = 0; at < TOROID_TILE_ROWS * vectors * lanes; ++at) {
       const long row = at % TOROID_TILE_ROWS, column = at / TOROID_TILE_ROWS;
       for (long term = 0; term < terms; ++term) result[row][column] = $update;
@@ -139,6 +142,26 @@ std::string spell_scalar(const Expr& expr) {
   if (expr.id == 0) return "result[row][column]";
   return operand_name(expr.id) +
          (expr.id > 0 ? "[row * terms + term]" : "[term * TOROID_TILE_VECTORS * lanes + column]");
+}
+
+std::string recovery_of(const VectorForm& form) {
+  // C recovers an infinity from some complex products that come out as NaN.
+  std::string is_in_doubt = "(sum[row][at] != sum[row][at])";
+  if (extreme_term(form))
+    is_in_doubt += " | (sum[row][at] == 0)";
+  else if (!is_complex(form.update->type))
+    return "";
+  return filled(kRecovery, {{"is_in_doubt", is_in_doubt},
+                            {"update", print_expression(form.update, spell_scalar)}});
+}
+
+std::string vector_update(const VectorForm& form) {
+  const ExprPtr term = extreme_term(form);
+  if (!term) return print_expression(form.update, spell_vector);
+  return "TOROID_VECTOR_EXTREME(" +
+         join({vector_type(term->type), form.update->text.starts_with("fmin") ? "<" : ">",
+               "sum[row][at]", print_expression(term, spell_vector)}) +
+         ")";
 }
 
 std::string define_tile(Definitions& definitions, const VectorForm& form) {
@@ -175,19 +198,15 @@ std::string define_tile(Definitions& definitions, const VectorForm& form) {
          {"name", operand.name}});
   }
   Code code;
-  code.add(
-      kTile,
-      {{"parameters", join(parameters)},
-       {"arguments", join(arguments)},
-       {"type", std::string(spelling(form.update->type))},
-       {"vector", vector_type(form.update->type)},
-       {"lane_bytes", std::to_string(form.lane_bytes)},
-       {"vector_types", join(typedefs, "\n")},
-       {"loads", llvm::StringRef(loads.text()).trim().str()},
-       {"recovery",
-        has_pairs ? filled(kRecovery, {{"update", print_expression(form.update, spell_scalar)}})
-                  : ""},
-       {"update", print_expression(form.update, spell_vector)}});
+  code.add(kTile, {{"parameters", join(parameters)},
+                   {"arguments", join(arguments)},
+                   {"type", std::string(spelling(form.update->type))},
+                   {"vector", vector_type(form.update->type)},
+                   {"lane_bytes", std::to_string(form.lane_bytes)},
+                   {"vector_types", join(typedefs, "\n")},
+                   {"loads", llvm::StringRef(loads.text()).trim().str()},
+                   {"recovery", recovery_of(form)},
+                   {"update", vector_update(form)}});
   return definitions.define("tile", code.text());
 }
 

@@ -6,6 +6,7 @@
 
 #include "analysis/graph.h"
 #include "local/locality.h"
+#include "local/vector_form.h"
 
 namespace toroid {
 namespace {
@@ -18,6 +19,7 @@ constexpr double kTileOperation = 0.008;
 constexpr double kLibraryCall = 4;
 // In operations. Scalar code waits for each floating-point result, but hardly for an integer.
 constexpr double kDivision = 8;
+constexpr double kTileExtreme = 6;
 constexpr double kScalarInteger = 0.25;
 /// A recurrence waits for its last result. In the strips of a wavefront, about this many overlap.
 constexpr double kRowsInFlight = 3;
@@ -51,7 +53,9 @@ class ValueNumbers {
 double operation_cost(const Expr& expr, Pace pace) {
   if (expr.operands.empty() || expr.op == Op::Cast) return 0;
   const double width = size_in_bytes(expr.type) / 8.0;
-  const bool is_call = expr.op == Op::Call && !expr.text.starts_with("fabs");
+  const bool is_call = expr.op == Op::Call && !is_absolute_value(expr);
+  if (pace == Pace::RegisterTile && is_extreme_call(expr))
+    return width * kTileExtreme * kTileOperation;
   if (is_call && !expr.text.starts_with("sqrt")) return width * kLibraryCall;
   const double unit = pace == Pace::Scalar
                           ? kScalarOperation

@@ -113,6 +113,25 @@ class Splitter {
 
 }  // namespace
 
+bool is_absolute_value(const Expr& expr) {
+  return expr.op == Op::Call && (expr.text.starts_with("fabs") || expr.text == "abs" ||
+                                 expr.text == "labs" || expr.text == "llabs");
+}
+
+bool is_extreme_call(const Expr& expr) {
+  return expr.op == Op::Call && (expr.text.starts_with("fmin") || expr.text.starts_with("fmax"));
+}
+
+ExprPtr extreme_term(const VectorForm& form) {
+  const Expr& update = *form.update;
+  if (!is_extreme_call(update)) return nullptr;
+  const auto is_old = [](const Expr& node) { return node.op == Op::Local && node.id == 0; };
+  for (const int at : {0, 1})
+    if (is_old(*update.operands[at]) && !any_node(update.operands[1 - at], is_old))
+      return update.operands[1 - at];
+  return nullptr;
+}
+
 std::optional<VectorForm> find_vector_form(const Scop& scop, const Statement& statement,
                                            const Contraction& contraction) {
   const Variable& result =
