@@ -117,16 +117,34 @@ TEST_CASE("complex products run in register tiles, and recover infinities") {
     }
 }
 
-TEST_CASE("absolute values and extremes run in register tiles, and keep zeros, NaN and flags") {
+TEST_CASE("absolute values and extremes run on vectors, and keep zeros, NaN and flags") {
   const std::string path = source_path("test/programs/distances.c");
-  CHECK_THAT(require_success({tool("toroid"), path, "-o", "-"}).output,
-             Catch::Contains("TOROID_VECTOR_FABS") && Catch::Contains("TOROID_VECTOR_ABS") &&
-                 Catch::Contains("TOROID_VECTOR_EXTREME") && !Catch::Contains("TOROID_EACH_LANE"));
+  const std::string code = require_success({tool("toroid"), path, "-o", "-"}).output;
+  CHECK_THAT(code,
+             Catch::Contains("TOROID_EXTREME(double") && Catch::Contains("TOROID_EXTREME(float"));
+  CHECK_THAT(code, Catch::Contains("TOROID_VECTOR_FABS") && Catch::Contains("TOROID_VECTOR_ABS") &&
+                       Catch::Contains("TOROID_VECTOR_EXTREME") &&
+                       !Catch::Contains("TOROID_EACH_LANE"));
   for (const bool uses_clang : {false, true})
     for (const char* target : {"-O2", "-march=native"}) {
       Subject subject(path, {{target, "-frounding-math"}, {}, uses_clang});
-      for (const int ranks : {1, 6}) require_distributed(subject.check(ranks), 4);
+      for (const int ranks : {1, 6}) require_distributed(subject.check(ranks), 7);
     }
+}
+
+TEST_CASE("rows with a pivot run in vectors, not as a wavefront") {
+  const TemporaryFolder folder;
+  write_file(folder / "paths.c", R"(
+    void paths(int n, float d[n][n]) {
+    #pragma scop
+      for (int k = 0; k < n; k++)
+        for (int i = 0; i < n; i++)
+          for (int j = 0; j < n; j++)
+            d[i][j] = d[i][j] < d[i][k] + d[k][j] ? d[i][j] : d[i][k] + d[k][j];
+    #pragma endscop
+    })");
+  CHECK_THAT(require_success({tool("toroid"), folder / "paths.c", "-o", "-"}).output,
+             Catch::Contains("TOROID_INDEPENDENT") && !Catch::Contains("toroid_strip = 12"));
 }
 
 }  // namespace toroid::testing

@@ -290,6 +290,53 @@ TOROID_DEFINE_PRODUCT(toroid_complex_long_double)
                       __imag__(number) * TOROID_EACH_LANE(vector, (pairs)[toroid_lane ^ 1]), \
                       __real__(number) * (pairs))
 
+/* ---- fmin and fmax without a call ---- */
+
+/* Tests work on the bits: gcc's vectors raise a flag for a NaN even in isless, and plain x86-64
+ * cannot compare vectors of longs. */
+#define TOROID_BITS_float unsigned
+#define TOROID_BITS_double unsigned long
+#define TOROID_EXPONENT_float 0x7f800000U
+#define TOROID_EXPONENT_double 0x7ff0000000000000UL
+
+/* The bits of the variable `from`, as another type. */
+#define TOROID_AS(type, from)                                \
+  __extension__({                                            \
+    type toroid_as;                                          \
+    __builtin_memcpy(&toroid_as, &(from), sizeof toroid_as); \
+    toroid_as;                                               \
+  })
+#define TOROID_BITS(type, x) TOROID_AS(TOROID_BITS_##type, x)
+
+/* All bits or none, as the highest is set. */
+#define TOROID_SPREAD(bits) (-((bits) >> (8 * sizeof(bits) - 1)))
+#define TOROID_IF_NAN(type, x) \
+  TOROID_SPREAD(TOROID_EXPONENT_##type - (TOROID_BITS(type, x) << 1 >> 1))
+
+/* `x wins y` for two variables, with no flag for a NaN. */
+#define TOROID_QUIETLY(type, x, wins, y)                                                       \
+  __extension__({                                                                              \
+    const TOROID_BITS_##type toroid_mask = ~(TOROID_IF_NAN(type, x) | TOROID_IF_NAN(type, y)); \
+    const TOROID_BITS_##type toroid_left = TOROID_BITS(type, x) & toroid_mask;                 \
+    const TOROID_BITS_##type toroid_right = TOROID_BITS(type, y) & toroid_mask;                \
+    TOROID_AS(type, toroid_left) wins TOROID_AS(type, toroid_right);                           \
+  })
+
+/* `function`, which is fmin or fmax as `wins` is < or >. Of two zeros it returns a constant one, as
+ * gcc's code does. Clang vectorises the function itself, and so does gcc elsewhere. */
+#if defined(__x86_64__) && !defined(__clang__)
+#define TOROID_EXTREME(type, function, x, wins, y, x_is_constant)             \
+  __extension__({                                                             \
+    const type toroid_one = (x), toroid_two = (y);                            \
+    const type toroid_x = (x_is_constant) ? toroid_two : toroid_one;          \
+    const type toroid_y = (x_is_constant) ? toroid_one : toroid_two;          \
+    const type toroid_other = toroid_y == toroid_y ? toroid_y : toroid_x;     \
+    TOROID_QUIETLY(type, toroid_x, wins, toroid_y) ? toroid_x : toroid_other; \
+  })
+#else
+#define TOROID_EXTREME(type, function, x, wins, y, x_is_constant) __builtin_##function(x, y)
+#endif
+
 /* ---- Square roots in loops without dependences ---- */
 
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__NO_MATH_ERRNO__)

@@ -1,5 +1,7 @@
 #include "emit/lanes.h"
 
+#include "local/calls.h"
+
 namespace toroid {
 namespace {
 
@@ -47,7 +49,13 @@ void print_lane_reduction(Code& code, const Task& task, const StatementPrinter& 
   reduction.skips_nan = false;
   const std::string identity = printer.print(identity_of(reduction, type));
   const bool is_extremum = reduction.kind >= Reduction::Kind::Minimum;
-  const std::string wins = reduction.kind == Reduction::Kind::Minimum ? "isless" : "isgreater";
+  const std::string test = reduction.kind == Reduction::Kind::Minimum ? "isless" : "isgreater";
+  const std::string wins = is_extreme_call(*update.value)
+                               ? "TOROID_QUIETLY(" +
+                                     join({std::string(spelling(type)), "toroid_term",
+                                           comparison_of(*update.value), "toroid_old"}) +
+                                     ")"
+                               : "__builtin_" + test + "(toroid_term, toroid_old)";
   code.add(kLanes,
            {{"type", std::string(spelling(type))},
             {"first", printer.print(bounds.first)},
@@ -55,9 +63,7 @@ void print_lane_reduction(Code& code, const Task& task, const StatementPrinter& 
             {"counter", printer.counter(level)},
             {"identity", identity},
             {"term", printer.print(reduction.term)},
-            {"combined", is_extremum ? "__builtin_" + wins +
-                                           "(toroid_term, toroid_old) ? toroid_term : toroid_old"
-                                     : folded},
+            {"combined", is_extremum ? wins + " ? toroid_term : toroid_old" : folded},
             {"is_in_doubt", is_extremum ? "toroid_term == 0 || toroid_term == " + identity : "0"},
             {"folded", folded},
             {"target", printer.print(update.target)},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "local/calls.h"
 #include "local/vector_form.h"
 
 namespace toroid {
@@ -159,8 +160,8 @@ std::string vector_update(const VectorForm& form) {
   const ExprPtr term = extreme_term(form);
   if (!term) return print_expression(form.update, spell_vector);
   return "TOROID_VECTOR_EXTREME(" +
-         join({vector_type(term->type), form.update->text.starts_with("fmin") ? "<" : ">",
-               "sum[row][at]", print_expression(term, spell_vector)}) +
+         join({vector_type(term->type), comparison_of(*form.update), "sum[row][at]",
+               print_expression(term, spell_vector)}) +
          ")";
 }
 

@@ -7,6 +7,7 @@
 #include "emit/arrays.h"
 #include "emit/blocks.h"
 #include "emit/loops.h"
+#include "local/calls.h"
 
 namespace toroid {
 namespace {
@@ -59,7 +60,14 @@ std::string StatementPrinter::print(const ExprPtr& expr) const {
 std::string StatementPrinter::spell(const Expr& expr) const {
   if (expr.op == Op::Load) return element(expr);
   if (expr.op == Op::Local) return scop_->variables[expr.id].name;
-  if (is_square_root(expr) && kernel_->paces.at(task_->statement) == Pace::Vector)
+  const auto is_in_vectors = [&] { return kernel_->paces.at(task_->statement) == Pace::Vector; };
+  if (is_extreme_call(expr) && is_in_vectors() && can_inline_extremes(*statement_))
+    return "TOROID_EXTREME(" +
+           join({std::string(spelling(expr.type)), expr.text, print(expr.operands[0]),
+                 comparison_of(expr), print(expr.operands[1]),
+                 has_only_literals(expr.operands[0]) ? "1" : "0"}) +
+           ")";
+  if (is_square_root(expr) && is_in_vectors())
     return "TOROID_" + llvm::StringRef(expr.text).upper() + "(" + print(expr.operands.front()) +
            ")";
   if (expr.op != Op::Affine) return "";

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "analysis/graph.h"
+#include "local/calls.h"
 #include "local/locality.h"
-#include "local/vector_form.h"
 
 namespace toroid {
 namespace {
@@ -19,7 +19,6 @@ constexpr double kTileOperation = 0.008;
 constexpr double kLibraryCall = 4;
 // In operations. Scalar code waits for each floating-point result, but hardly for an integer.
 constexpr double kDivision = 8;
-constexpr double kTileExtreme = 6;
 constexpr double kScalarInteger = 0.25;
 /// A recurrence waits for its last result. In the strips of a wavefront, about this many overlap.
 constexpr double kRowsInFlight = 3;
@@ -50,13 +49,12 @@ class ValueNumbers {
   std::map<std::pair<std::vector<std::int64_t>, std::string>, std::size_t> by_value_;
 };
 
-double operation_cost(const Expr& expr, Pace pace) {
+double operation_cost(const Expr& expr, Pace pace, bool inlines_extremes = false) {
   if (expr.operands.empty() || expr.op == Op::Cast) return 0;
   const double width = size_in_bytes(expr.type) / 8.0;
   const bool is_call = expr.op == Op::Call && !is_absolute_value(expr);
-  if (pace == Pace::RegisterTile && is_extreme_call(expr))
-    return width * kTileExtreme * kTileOperation;
-  if (is_call && !expr.text.starts_with("sqrt")) return width * kLibraryCall;
+  const bool is_inline = inlines_extremes && is_extreme_call(expr);
+  if (is_call && !is_inline && !expr.text.starts_with("sqrt")) return width * kLibraryCall;
   const double unit = pace == Pace::Scalar
                           ? kScalarOperation
                           : width * (pace == Pace::Vector ? kVectorOperation : kTileOperation);
@@ -150,11 +148,13 @@ std::optional<Strip> strip_of(const Kernel& kernel, int statement) {
 double nanoseconds_at(Pace pace, const Scop& scop, const Statement& statement,
                       const std::optional<Strip>& strip) {
   const int innermost = strip ? strip->level : statement.depth() - 1;
+  const bool inlines_extremes =
+      pace == Pace::RegisterTile || (pace == Pace::Vector && can_inline_extremes(statement));
   const double nanoseconds = statement_cost(statement, [&](const Expr& expr) {
     const bool takes_lanes_singly =
         pace == Pace::Vector && expr.op == Op::Load &&
         stride_of(scop, statement, expr, innermost) == Stride::Scattered;
-    return takes_lanes_singly ? kScalarOperation : operation_cost(expr, pace);
+    return takes_lanes_singly ? kScalarOperation : operation_cost(expr, pace, inlines_extremes);
   });
   return std::max(kTileOperation,
                   nanoseconds / (pace == Pace::Scalar && strip ? kRowsInFlight : 1));

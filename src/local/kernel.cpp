@@ -232,7 +232,10 @@ class Scheduler {
         phase_->kind == Phase::Kind::Parallel || is_parallel(edges, level)
             ? std::nullopt
             : wavefront_slope(*scop_, group, edges, level);
-    if (!slope) return {};
+    // Rows that a split frees of dependences fill whole vectors, which waves do not.
+    if (!slope ||
+        split_at_pivot(*scop_, instances, edges_within(edges, group, level + 1), level + 1))
+      return {};
     const Subtree rows = add_leaves(instances, group, false, Strip{level, kWavefrontRows});
     return loop_over(loop_over_waves(rows, level, *slope), -1, false, LoopKind::Outer);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/reductions.h"
+#include "local/calls.h"
 
 namespace toroid {
 namespace {
@@ -112,15 +113,6 @@ class Splitter {
 };
 
 }  // namespace
-
-bool is_absolute_value(const Expr& expr) {
-  return expr.op == Op::Call && (expr.text.starts_with("fabs") || expr.text == "abs" ||
-                                 expr.text == "labs" || expr.text == "llabs");
-}
-
-bool is_extreme_call(const Expr& expr) {
-  return expr.op == Op::Call && (expr.text.starts_with("fmin") || expr.text.starts_with("fmax"));
-}
 
 ExprPtr extreme_term(const VectorForm& form) {
   const Expr& update = *form.update;

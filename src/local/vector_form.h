@@ -17,12 +17,6 @@ struct VectorForm {
   int lane_bytes = 0;
 };
 
-/// Whether it calls `abs`, `fabs` or one of their kin, which are single instructions.
-bool is_absolute_value(const Expr& expr);
-
-/// Whether it calls `fmin` or `fmax`, of any type.
-bool is_extreme_call(const Expr& expr);
-
 /// The other operand, if the update is `fmin` or `fmax` of the old value and a term without it.
 ExprPtr extreme_term(const VectorForm& form);
 
