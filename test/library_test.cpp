@@ -82,6 +82,7 @@ TEST_CASE("library routines run on the arrays wherever they lie") {
     check_triples(client, first);
   check_stencil(client);
   client.run(4, {"margins"});
+  CHECK(require_distributed(client.stats()).distributed_calls == 8);
 
   // L X R: two of the matrices are skewed on entry, which moves six of their nine blocks.
   client.run(9, {"chain"});
