@@ -9,17 +9,6 @@
 namespace toroid {
 namespace {
 
-/// Points the accesses of `group` to variable `from` at `to`, which has the same subscripts.
-void redirect(Scop& scop, const Group& group, int from, int to) {
-  for (const int member : group)
-    for (Access& access : scop.statements[member].accesses)
-      if (access.variable == from)
-        access = {to, access.is_write,
-                  element_relation(scop.variables[to],
-                                   stored_elements(scop.variables[from], access.relation)),
-                  access.is_certain};
-}
-
 /// Statements that pass values of one variable to each other.
 struct Web {
   Group statements;

@@ -73,12 +73,7 @@ isl::set declared_elements(const Variable& variable, isl::ctx context) {
 /// The elements of `variable` that the region may touch, or with `certain_only` surely touches.
 isl::set footprint(const Scop& scop, int variable, bool certain_only) {
   const isl::set all = poly::universe(scop.context.ctx(), scop.variables[variable].rank());
-  isl::set elements = isl::set::empty(all.space());
-  for (const Statement& statement : scop.statements)
-    for (const Access& access : statement.accesses)
-      if (access.variable == variable && (access.is_certain || !certain_only))
-        elements =
-            elements.unite(stored_elements(scop.variables[variable], access.relation).range());
+  isl::set elements = touched_elements(scop, variable, certain_only);
   const auto add_loads = [&](const ExprPtr& value) {
     for_each_node(value, [&](const Expr& node) {
       if (node.op != Op::Load || node.id != variable) return;

@@ -10,6 +10,7 @@
 #include "analysis/privatise.h"
 #include "mapping/owner_computes.h"
 #include "mapping/phases.h"
+#include "mapping/pivots.h"
 #include "mapping/systolic_cuts.h"
 
 namespace toroid {
@@ -155,6 +156,20 @@ Group thin_products(const Mapping& mapping) {
   return products;
 }
 
+/// The region with its eliminations in quadrants, if each of those then has tiles along all three
+/// loops.
+std::optional<Mapping> propose_quadrants(const Scop& scop, Preferences preferences) {
+  const std::optional<Quadrants> split = split_at_pivots(scop);
+  if (!split) return {};
+  preferences.tiled_products = split->updates;
+  Mapping mapping = propose(split->scop, analyse_dependences(split->scop), preferences);
+  const auto is_tiled = [&](int update) {
+    const int statement = statement_named(mapping.scop, split->scop.statements[update].name);
+    return mapping.phases[phase_of(mapping, statement)].axes() == kMaxPipelineAxes;
+  };
+  return std::ranges::all_of(split->updates, is_tiled) ? std::optional(mapping) : std::nullopt;
+}
+
 /// Runs `search` with a quota of its own, and records why it fails.
 void try_strategy(Candidates& candidates, const Scop& scop, const std::string& strategy,
                   const std::function<void()>& search) {
@@ -173,18 +188,22 @@ void try_strategy(Candidates& candidates, const Scop& scop, const std::string& s
 /// The strategies that toroid chooses from by itself.
 void add_found(Candidates& candidates, const Scop& scop, const Dependences& dependences,
                const Request& request) {
-  const auto attempt = [&](const std::string& strategy, Preferences preferences) {
+  const auto completed = [&](Preferences preferences) {
     preferences.reassociate = request.reassociate;
     // In a library routine, each nest may follow the layout of an array of its own.
     preferences.fuses = !request.is_library;
-    try_strategy(candidates, scop, strategy, [&] {
-      Mapping mapping = propose(scop, dependences, preferences);
-      mapping.follows_layouts = request.is_library;
-      if (mapping.strategy != kSerialStrategy &&
-          std::ranges::none_of(candidates.mappings,
-                               [&](const Mapping& known) { return same_phases(known, mapping); }))
-        candidates.mappings.push_back(mapping);
-    });
+    return preferences;
+  };
+  const auto offer = [&](Mapping mapping) {
+    mapping.follows_layouts = request.is_library;
+    if (mapping.strategy != kSerialStrategy &&
+        std::ranges::none_of(candidates.mappings,
+                             [&](const Mapping& known) { return same_phases(known, mapping); }))
+      candidates.mappings.push_back(std::move(mapping));
+  };
+  const auto attempt = [&](const std::string& strategy, const Preferences& preferences) {
+    try_strategy(candidates, scop, strategy,
+                 [&] { offer(propose(scop, dependences, completed(preferences))); });
   };
 
   if (!request.transform.empty()) {
@@ -202,6 +221,9 @@ void add_found(Candidates& candidates, const Scop& scop, const Dependences& depe
   for (const Mapping& mapping : candidates.mappings)
     products = united(products, thin_products(mapping));
   if (!products.empty()) attempt("pipeline", {.tiled_products = products});
+  try_strategy(candidates, scop, "pipeline", [&] {
+    if (const std::optional<Mapping> tiled = propose_quadrants(scop, completed({}))) offer(*tiled);
+  });
   if (!candidates.mappings.empty() && has_column_sums(candidates.mappings.front()))
     attempt("exchange", {.wide = true, .partial_arrays = true});
   attempt("ring", {.torus = Torus{Torus::Kind::Ring}});

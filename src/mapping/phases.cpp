@@ -51,18 +51,27 @@ class Finder {
       phases.push_back(next);
   }
 
-  Phases cut_component(const Group& component, int depth) {
-    if (std::ranges::any_of(preferences_.tiled_products, [&](int statement) {
-          return contains(component, statement) &&
+  /// The pipeline along three loops, if `group` has one and a product that wants it.
+  [[nodiscard]] std::optional<Phase> tiled_product(const Group& group, int depth) const {
+    if (std::ranges::none_of(preferences_.tiled_products, [&](int statement) {
+          return contains(group, statement) &&
                  free_loops(*scop_, statement, depth).size() == kMaxPipelineAxes;
         }))
-      if (const auto band = pipeline(component, depth); band && band->axes() == kMaxPipelineAxes)
-        return {*band};
+      return {};
+    const std::optional<Phase> band = pipeline(group, depth);
+    return band && band->axes() == kMaxPipelineAxes ? band : std::nullopt;
+  }
+
+  Phases cut_component(const Group& component, int depth) {
+    if (const auto band = tiled_product(component, depth)) return {*band};
     if (!wants_rotation(component, depth))
       if (const auto whole = partition(component, depth)) return {*whole};
     Phases parts;
-    for (const Group& cycle : ordered_cycles(component, edges(component, depth)))
-      for (const Phase& phase : cut_cycle(cycle, depth)) append(parts, phase, depth);
+    for (const Group& cycle : ordered_cycles(component, edges(component, depth))) {
+      const auto band = cycle != component ? tiled_product(cycle, depth) : std::nullopt;
+      for (const Phase& phase : band ? Phases{*band} : cut_cycle(cycle, depth))
+        append(parts, phase, depth);
+    }
     return fused(parts, depth);
   }
 

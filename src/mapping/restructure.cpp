@@ -140,6 +140,41 @@ std::map<int, isl::multi_aff> wrap_in_loop(Scop& scop, const std::map<int, isl::
   return old_instances;
 }
 
+Group split_loop(Scop& scop, const Group& loop, int level, const isl::pw_aff& lead) {
+  Names names;
+  for (const Statement& statement : scop.statements) names.reserve(statement.name);
+  std::vector<Statement> first;
+  std::vector<Statement> second;
+  for (const int member : loop) {
+    Statement early = scop.statements[member];
+    Statement late = early;
+    const isl::set where = poly::where_negative(lead, early.domain);
+    restrict_to(early, where);
+    restrict_to(late, where.complement());
+    if (!late.domain.is_empty()) {
+      rename(early, names.fresh(early.name));
+      second.push_back(late);
+    }
+    --early.loops[level].position;
+    if (!early.domain.is_empty()) first.push_back(early);
+  }
+  Group group(first.size());
+  std::iota(group.begin(), group.end(), loop.front());
+  llvm::append_range(first, second);
+  for (Statement& statement : first)
+    statement.typical_extents = typical_extents(scop, statement.domain);
+  const auto start = scop.statements.begin() + loop.front();
+  scop.statements.insert(scop.statements.erase(start, start + std::ssize(loop)), first.begin(),
+                         first.end());
+  renumber(scop);
+
+  // A private variable belongs to one loop.
+  for (const auto& [variable, users] : users_by_variable(scop, group))
+    if (scop.variables[variable].private_depth > level)
+      redirect(scop, users, variable, add_variable(scop, scop.variables[variable]));
+  return group;
+}
+
 int add_copy_of(Scop& scop, int variable) {
   const Variable& original = scop.variables[variable];
   return add_variable(scop, {.name = original.name + kCopySuffix,
@@ -169,13 +204,6 @@ std::vector<std::string> add_copies(Scop& scop, const std::vector<Copy>& copies)
   llvm::append_range(scop.statements, llvm::make_second_range(ordered));
   renumber(scop);
   return added;
-}
-
-void redirect(const Scop& scop, Statement& statement, int access, int variable) {
-  Access& own = statement.accesses[access];
-  own.relation = element_relation(scop.variables[variable],
-                                  stored_elements(scop.variables[own.variable], own.relation));
-  own.variable = variable;
 }
 
 std::optional<isl::multi_aff> usual_first_partner(const Scop& scop, const isl::map& pairs) {

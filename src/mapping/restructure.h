@@ -18,6 +18,11 @@ void distribute_loops(Scop& scop, const std::vector<Group>& groups);
 std::map<int, isl::multi_aff> wrap_in_loop(Scop& scop, const std::map<int, isl::aff>& times,
                                            const std::string& counter);
 
+/// Runs the iterations of `loop` at which `lead` is negative in a loop of their own, before the
+/// others, and returns that loop's statements. `loop` has all the statements of a loop at `level`.
+/// Requires that those iterations come first anyway, and that `lead` depends on no inner counter.
+Group split_loop(Scop& scop, const Group& loop, int level, const isl::pw_aff& lead);
+
 /// Follows the name of an array in that of its copy.
 constexpr const char* kCopySuffix = "_travelling";
 
@@ -44,9 +49,6 @@ struct Copy {
 
 /// Adds the copies, in this order where they have the same place, and returns their names.
 std::vector<std::string> add_copies(Scop& scop, const std::vector<Copy>& copies);
-
-/// Makes one access of `statement` read the same element of `variable` instead.
-void redirect(const Scop& scop, Statement& statement, int access, int variable);
 
 /// For each instance of the source of `pairs`, its first partner, if a single affine function
 /// gives that for most of them. The function also has a value for the others.

@@ -120,6 +120,16 @@ isl::map stored_elements(const Variable& variable, const isl::map& relation) {
       isl_map_project_out(relation.copy(), isl_dim_out, 0, variable.private_depth), isl_dim_out));
 }
 
+isl::set touched_elements(const Scop& scop, int variable, bool certain_only) {
+  const Variable& own = scop.variables[variable];
+  isl::set elements = isl::set::empty(poly::universe(scop.context.ctx(), own.rank()).space());
+  for (const Statement& statement : scop.statements)
+    for (const Access& access : statement.accesses)
+      if (access.variable == variable && (access.is_certain || !certain_only))
+        elements = elements.unite(stored_elements(own, access.relation).range());
+  return elements;
+}
+
 std::map<int, Group> users_by_variable(const Scop& scop, const Group& group) {
   std::map<int, Group> users;
   for (const int member : group)
@@ -164,6 +174,21 @@ void restrict_to(Statement& statement, const isl::set& subset) {
   statement.domain = statement.domain.intersect(subset).coalesce();
   for (Access& access : statement.accesses)
     access.relation = access.relation.intersect_domain(subset).coalesce();
+}
+
+void redirect(const Scop& scop, Statement& statement, int access, int variable) {
+  Access& own = statement.accesses[access];
+  own.relation = element_relation(scop.variables[variable],
+                                  stored_elements(scop.variables[own.variable], own.relation));
+  own.variable = variable;
+}
+
+void redirect(Scop& scop, const Group& group, int from, int to) {
+  for (const int member : group) {
+    Statement& statement = scop.statements[member];
+    for (int access = 0; access < std::ssize(statement.accesses); ++access)
+      if (statement.accesses[access].variable == from) redirect(scop, statement, access, to);
+  }
 }
 
 void rename(Statement& statement, const std::string& name) {

@@ -131,6 +131,9 @@ isl::map element_relation(const Variable& variable, const isl::map& subscripts);
 /// name.
 isl::map stored_elements(const Variable& variable, const isl::map& relation);
 
+/// The stored elements of `variable` that statements may touch, or with `certain_only` surely do.
+isl::set touched_elements(const Scop& scop, int variable, bool certain_only);
+
 /// The statements that access each variable, by the variable's position.
 std::map<int, Group> users_by_variable(const Scop& scop, const Group& group);
 
@@ -150,6 +153,12 @@ std::int64_t subject_of(const Statement& statement, const Expr& node);
 
 /// Narrows the instances of `statement` to `subset`.
 void restrict_to(Statement& statement, const isl::set& subset);
+
+/// Points one access of `statement` at the same element of `variable`.
+void redirect(const Scop& scop, Statement& statement, int access, int variable);
+
+/// Likewise for all accesses of `group` to the variable `from`.
+void redirect(Scop& scop, const Group& group, int from, int to);
 
 /// Changes the name of `statement` and of its instances.
 void rename(Statement& statement, const std::string& name);

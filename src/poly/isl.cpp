@@ -91,6 +91,15 @@ isl::pw_aff lifted(const isl::pw_aff& function, const isl::set& domain) {
       isl_pw_aff_set_tuple_id(wider, isl_dim_in, isl_set_get_tuple_id(domain.get())));
 }
 
+isl::pw_aff without_dimensions(const isl::pw_aff& function, int first, int count) {
+  return isl::manage(isl_pw_aff_reset_tuple_id(
+      isl_pw_aff_drop_dims(function.copy(), isl_dim_in, first, count), isl_dim_in));
+}
+
+isl::set where_negative(const isl::pw_aff& function, const isl::set& domain) {
+  return lifted(function, domain).lt_set(constant(domain, 0));
+}
+
 isl::map graph(const isl::set& domain, const std::vector<isl::pw_aff>& functions) {
   isl::map map = isl::manage(isl_map_from_domain(domain.copy()));
   for (const isl::pw_aff& function : functions)

@@ -33,6 +33,13 @@ isl::aff parameter(const isl::set& domain, const std::string& name);
 /// `function` on the space of `domain`, which has the same leading dimensions.
 isl::pw_aff lifted(const isl::pw_aff& function, const isl::set& domain);
 
+/// `function` on an unnamed space without those dimensions. Requires that it does not depend on
+/// them.
+isl::pw_aff without_dimensions(const isl::pw_aff& function, int first, int count);
+
+/// The points in the space of `domain` at which `function`, lifted to it, is negative.
+isl::set where_negative(const isl::pw_aff& function, const isl::set& domain);
+
 /// { x -> [functions(x)] : x in domain }
 isl::map graph(const isl::set& domain, const std::vector<isl::pw_aff>& functions);
 
