@@ -184,7 +184,19 @@ TOROID_INLINE long toroid_even_part(long total, long limit, long unit) {
 #define TOROID_VECTOR_SELECT(vector, test, yes, no) ((test) ? (yes) : (no))
 #else
 #define TOROID_VECTOR_SELECT(vector, test, yes, no) \
-  ((vector)(((test) & (__typeof__(test))(yes)) | (~(test) & (__typeof__(test))(no))))
+  ((vector)((__typeof__(test))(no) ^ ((test) & ((__typeof__(test))(yes) ^ (__typeof__(test))(no)))))
+#endif
+
+/* `x wins y ? x : y` for whole vectors of int, float or double, where `which` is min for < and max
+ * for >. gcc does not see that this is one instruction. */
+#if defined(__AVX512F__) && !defined(__clang__)
+#define TOROID_VECTOR_PICK(vector, which, x, wins, y) TOROID_PICK_##vector(which, x, y)
+#define TOROID_PICK_vector_int(which, x, y) __builtin_ia32_p##which##sd512_mask(x, y, x, 0xffff)
+#define TOROID_PICK_vector_float(which, x, y) __builtin_ia32_##which##ps512_mask(x, y, x, 0xffff, 4)
+#define TOROID_PICK_vector_double(which, x, y) __builtin_ia32_##which##pd512_mask(x, y, x, 0xff, 4)
+#else
+#define TOROID_VECTOR_PICK(vector, which, x, wins, y) \
+  TOROID_VECTOR_SELECT(vector, (x)wins(y), x, y)
 #endif
 
 /* For floating-point lanes: 1 and -1 differ only in the bit that it clears. */

@@ -114,25 +114,26 @@ std::optional<std::string> test_for_count(const isl::ast_node_for& loop, int cou
 std::optional<std::string> test_for_inner_count(const isl::ast_node_for& outer) {
   if (!outer.body().isa<isl::ast_node_mark>()) return {};
   const auto mark = outer.body().as<isl::ast_node_mark>();
-  if (!mark.node().isa<isl::ast_node_for>()) return {};
+  const std::optional<LoopHint> hint = mark.id().try_user<LoopHint>();
+  if (!hint || !mark.node().isa<isl::ast_node_for>()) return {};
   const auto inner = mark.node().as<isl::ast_node_for>();
   const std::string counter = print(outer.iterator()).text;
   if (inner.is_degenerate() || mentions(inner.init(), counter) || mentions(inner.cond(), counter))
     return {};
-  return test_for_count(inner, hint_of(mark.id()).usual_count);
+  return test_for_count(inner, hint->usual_count);
 }
 
 class Printer {
  public:
-  Printer(Code& code, const LeafPrinter& print_leaf) : code_(&code), print_leaf_(&print_leaf) {}
+  Printer(Code& code, const isl::set& context, const LeafPrinter& print_leaf)
+      : code_(&code), context_(&context), print_leaf_(&print_leaf) {}
 
   void print_node(const isl::ast_node& node, const std::optional<LoopHint>& hint) {
     if (node.isa<isl::ast_node_block>()) {
       node.as<isl::ast_node_block>().children().foreach (
           [&](const isl::ast_node& child) { print_node(child, hint); });
     } else if (node.isa<isl::ast_node_mark>()) {
-      const auto mark = node.as<isl::ast_node_mark>();
-      print_node(mark.node(), hint_of(mark.id()));
+      print_mark(node.as<isl::ast_node_mark>());
     } else if (node.isa<isl::ast_node_for>()) {
       print_copies(node.as<isl::ast_node_for>(), hint);
     } else if (node.isa<isl::ast_node_if>()) {
@@ -154,6 +155,13 @@ class Printer {
   }
 
  private:
+  void print_mark(const isl::ast_node_mark& mark) {
+    const std::optional<isl::set> excepted = mark.id().try_user<isl::set>();
+    if (excepted) code_->add("if (!(" + print_condition(*excepted, *context_) + ")) {");
+    print_node(mark.node(), mark.id().try_user<LoopHint>());
+    if (excepted) code_->add("}");
+  }
+
   /// A loop with a usual count, or the loop around it, gets one copy for that count and one for
   /// any.
   void print_copies(const isl::ast_node_for& loop, const std::optional<LoopHint>& hint) {
@@ -200,6 +208,7 @@ class Printer {
   }
 
   Code* code_;
+  const isl::set* context_;
   const LeafPrinter* print_leaf_;
   /// Set inside the two copies.
   std::optional<bool> has_usual_count_;
@@ -209,7 +218,7 @@ class Printer {
 
 void print_loops(Code& code, const isl::schedule& schedule, const isl::set& context,
                  const LeafPrinter& print_leaf) {
-  Printer(code, print_leaf)
+  Printer(code, context, print_leaf)
       .print_node(isl::ast_build::from_context(context).node_from(schedule), {});
 }
 

@@ -156,7 +156,32 @@ std::string recovery_of(const VectorForm& form) {
                             {"update", print_expression(form.update, spell_scalar)}});
 }
 
+/// For an update that takes the lesser or the greater of two whole vectors, as the processor does:
+/// the second, unless the first wins.
+std::optional<std::string> spell_pick(const VectorForm& form) {
+  const Expr& choice = *form.update;
+  if (choice.op != Op::Select || size_in_bytes(choice.type) != form.lane_bytes ||
+      (choice.type != Type::Int32 && !is_float_or_double(choice.type)))
+    return {};
+  const Expr& test = *choice.operands[0];
+  const auto compares = [&](int first, int second) {
+    return same(test.operands[0], choice.operands[first]) &&
+           same(test.operands[1], choice.operands[second]);
+  };
+  // Equal integers are the same, but equal zeros may not be.
+  const bool is_ordering = test.op == Op::Less || test.op == Op::Greater ||
+                           (is_integer(choice.type) && test.op <= Op::GreaterEqual);
+  if (!is_ordering || (!compares(1, 2) && !compares(2, 1))) return {};
+  const bool takes_lesser = compares(1, 2) == (test.op <= Op::LessEqual);
+  return "TOROID_VECTOR_PICK(" +
+         join({vector_type(choice.type), takes_lesser ? "min" : "max",
+               print_expression(choice.operands[1], spell_vector), takes_lesser ? "<" : ">",
+               print_expression(choice.operands[2], spell_vector)}) +
+         ")";
+}
+
 std::string vector_update(const VectorForm& form) {
+  if (const std::optional<std::string> pick = spell_pick(form)) return *pick;
   const ExprPtr term = extreme_term(form);
   if (!term) return print_expression(form.update, spell_vector);
   return "TOROID_VECTOR_EXTREME(" +

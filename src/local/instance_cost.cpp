@@ -145,16 +145,26 @@ std::optional<Strip> strip_of(const Kernel& kernel, int statement) {
   return {};
 }
 
-double nanoseconds_at(Pace pace, const Scop& scop, const Statement& statement,
-                      const std::optional<Strip>& strip) {
+/// Whether `statement` runs as a register tile or in lanes, which have code of their own for its
+/// last operation.
+bool is_boxed(const Kernel& kernel, int statement) {
+  return llvm::any_of(llvm::make_second_range(kernel.tasks), [&](const Task& task) {
+    return task.statement == statement && !task.box.empty();
+  });
+}
+
+double nanoseconds_at(Pace pace, const Scop& scop, const Kernel& kernel, int position) {
+  const Statement& statement = scop.statements[position];
+  const std::optional<Strip> strip = strip_of(kernel, position);
   const int innermost = strip ? strip->level : statement.depth() - 1;
-  const bool inlines_extremes =
-      pace == Pace::RegisterTile || (pace == Pace::Vector && can_inline_extremes(statement));
+  const bool inlines_all = pace == Pace::Vector && can_inline_extremes(statement);
+  const Expr* last = is_boxed(kernel, position) ? statement.body.front().value.get() : nullptr;
   const double nanoseconds = statement_cost(statement, [&](const Expr& expr) {
     const bool takes_lanes_singly =
         pace == Pace::Vector && expr.op == Op::Load &&
         stride_of(scop, statement, expr, innermost) == Stride::Scattered;
-    return takes_lanes_singly ? kScalarOperation : operation_cost(expr, pace, inlines_extremes);
+    return takes_lanes_singly ? kScalarOperation
+                              : operation_cost(expr, pace, inlines_all || &expr == last);
   });
   return std::max(kTileOperation,
                   nanoseconds / (pace == Pace::Scalar && strip ? kRowsInFlight : 1));
@@ -185,7 +195,7 @@ std::map<int, InstanceCost> instance_costs(const Scop& scop, const Phase& phase,
                           ? Pace::Scalar
                           : kernel.paces.at(statement);
     costs[statement] = {
-        nanoseconds_at(pace, scop, own, strip_of(kernel, statement)),
+        nanoseconds_at(pace, scop, kernel, statement),
         uncached_bytes(scop, own, streamed_elements(scop, phase, statement, pace), cached), pace};
   }
   return costs;

@@ -365,8 +365,8 @@ class Scheduler {
     if (!blocks) return tiled;
     ragged_.push_back({instances.at(statement).params().coalesce(), *blocks});
     return sequence(
-        {tiled, when(blocks->complement(),
-                     schedule(instances, level, {true, {}, united(mode.ragged, {statement})}))});
+        {tiled, unless(*blocks,
+                       schedule(instances, level, {true, {}, united(mode.ragged, {statement})}))});
   }
 
   void size_scratch(int variable, const Group& users, const Instances& instances) {

@@ -52,7 +52,7 @@ struct Ragged {
 
 /// The code of one phase for any block, with bounds lo0, hi0, ... at time t0, t1, ...
 struct Kernel {
-  /// Its marks are hints; see schedule_tree.h.
+  /// Its marks are hints and conditions; see schedule_tree.h.
   isl::schedule schedule;
   isl::set context;
   std::map<std::string, Task> tasks;

@@ -14,18 +14,15 @@ constexpr double kHiddenNanoseconds = 1;
 
 /// The value of counter `level` at which the statement writes an element that it reads all along.
 std::optional<isl::pw_aff> find_pivot(const Scop& scop, const Statement& statement, int level) {
-  const Node& update = statement.body.front();
-  if (statement.body.size() != 1 || update.kind != Node::Kind::Assign ||
-      update.target->op != Op::Load)
-    return {};
   const std::vector<isl::pw_aff> written = written_subscripts(statement);
   const auto step = written.empty() ? std::nullopt : poly::linear_part(written.back());
   if (!step || (*step)[level] != 1) return {};
+  const int variable = std::ranges::find(statement.accesses, true, &Access::is_write)->variable;
   std::optional<isl::pw_aff> pivot;
   for_each_load(statement, [&](const Expr& load) {
     const auto read = affine_subscripts(statement, load);
-    if (read &&
-        statement.accesses[load.id].variable == statement.accesses[update.target->id].variable &&
+    if (read && read->size() == written.size() &&
+        statement.accesses[load.id].variable == variable &&
         std::ranges::none_of(load.operands, [&](const ExprPtr& subscript) {
           return varies_with(scop, statement, subscript, level);
         }))

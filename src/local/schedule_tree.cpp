@@ -36,10 +36,9 @@ Subtree sequence(const std::vector<Subtree>& parts) {
   return whole;
 }
 
-Subtree when(const isl::set& parameters, const Subtree& body) {
-  const isl::union_set instances = body.schedule.domain().intersect_params(parameters);
-  return {isl::manage(isl_schedule_intersect_domain(body.schedule.copy(), instances.copy())),
-          body.leaves};
+Subtree unless(const isl::set& parameters, const Subtree& body) {
+  const isl::id mark(parameters.ctx(), "unless", parameters);
+  return {body.schedule.root().child(0).insert_mark(mark).schedule(), body.leaves};
 }
 
 Subtree loop_over(const Subtree& body, int position, bool counts_down, LoopKind kind,
@@ -53,14 +52,8 @@ Subtree loop_over(const Subtree& body, int position, bool counts_down, LoopKind 
   if (kind >= LoopKind::Innermost) band = separated(band, body, 0);
   if (kind == LoopKind::Independent || kind == LoopKind::Unrolled || usual_count > 0)
     band = band.insert_mark(
-        isl::id(band.ctx(), (kind == LoopKind::Independent ? "independent_" : "unrolled_") +
-                                std::to_string(usual_count)));
+        isl::id(band.ctx(), "hint", LoopHint{kind == LoopKind::Independent, usual_count}));
   return {band.schedule(), body.leaves};
-}
-
-LoopHint hint_of(const isl::id& mark) {
-  const std::string name = mark.name();
-  return {name.starts_with("independent"), std::stoi(name.substr(name.find('_') + 1))};
 }
 
 Subtree loop_over_waves(const Subtree& body, int outer, int slope) {

@@ -15,10 +15,11 @@ Subtree leaf(const isl::set& instances);
 /// Requires at least one part.
 Subtree sequence(const std::vector<Subtree>& parts);
 
-/// `body`, for these values of the parameters only. The code tests them once, outside its loops.
-Subtree when(const isl::set& parameters, const Subtree& body);
+/// `body`, except for these values of the parameters. They are the data of a mark, hidden from isl,
+/// which would write the loops anew for each way to be outside them.
+Subtree unless(const isl::set& parameters, const Subtree& body);
 
-/// What the compiler is told about a loop.
+/// What the compiler is told about a loop. It is the data of a mark directly above the loop.
 struct LoopHint {
   /// No dependence joins its iterations. Any other loop with a hint is unrolled.
   bool is_independent = false;
@@ -36,9 +37,6 @@ enum class LoopKind : std::uint8_t {
 /// A loop around `body` over dimension `position` of each leaf; -1 is the last dimension.
 Subtree loop_over(const Subtree& body, int position, bool counts_down, LoopKind kind,
                   int usual_count = 0);
-
-/// What the schedule says about the loops directly below `mark`.
-LoopHint hint_of(const isl::id& mark);
 
 /// So many rows of a recurrence advance together, each while the others wait for their results.
 constexpr int kWavefrontRows = 12;

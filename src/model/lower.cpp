@@ -62,6 +62,25 @@ ExprPtr with_multiply_add(const ExprPtr& expr) {
   return expr;
 }
 
+/// `t = x; a = f(t);` as `a = f(x);`, since only a single assignment can be a contraction or run in
+/// vector lanes. Each x must be pure, and computed by f whatever its conditions.
+Block without_locals(const Block& body) {
+  constexpr int kMostNodes = 64;
+  const auto is_local = [](const Expr& node) { return node.op == Op::Local; };
+  Node update = body.back();
+  if (update.kind != Node::Kind::Assign || any_node(update.target, is_local)) return body;
+  for (const Node& earlier : llvm::drop_begin(llvm::reverse(body))) {
+    if (earlier.kind != Node::Kind::Assign || !is_local(*earlier.target) ||
+        !is_total(earlier.value) || !always_loads(update.value, earlier.target))
+      return body;
+    update.value = rewrite(update.value, [&](const ExprPtr& node) {
+      return same(node, earlier.target) ? earlier.value : node;
+    });
+    if (node_count(update.value, kMostNodes) == kMostNodes) return body;
+  }
+  return {update};
+}
+
 class Lowering {
  public:
   Lowering(Statement& statement, const std::set<std::int64_t>& locals,
@@ -280,6 +299,7 @@ class Lowering {
 void lower_body(Statement& statement, const Block& span, const Scope& scope,
                 const std::set<std::int64_t>& locals, const LoweringContext& context) {
   statement.body = Lowering(statement, locals, context).block(span, {scope});
+  if (statement.body.size() > 1) statement.body = without_locals(statement.body);
   context.reader->commit(scope.domain, statement.location);
 }
 

@@ -37,11 +37,11 @@ class Buffer {
 /// Asks for huge pages where the program's own memory is about to be written for the first time.
 void expect_writes(char* begin, char* end);
 
-/// False for a page that nothing has touched yet.
-bool is_in_memory(char* address);
-
 /// Likewise for the parts of a sparse buffer that are in use, in ascending order. Returns the bytes
 /// of the pages that they touch.
 std::size_t claim_pages(const std::vector<Segment>& used);
+
+/// False for a page that nothing has touched yet.
+bool is_in_memory(char* address);
 
 }  // namespace toroid::runtime
