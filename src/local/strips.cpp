@@ -29,7 +29,11 @@ int innermost_cost(const Scop& scop, const Group& group, const std::vector<Edge>
     return edge.from == edge.to &&
            reduces_in_lanes(scop, scop.statements[edge.from], level, reassociates);
   });
-  const bool vectorises = own.typical_extents[level] > kFewIterations && is_parallel(edges, level);
+  const bool is_alone = loop.size() == 1 && own.depth() == level + 1;
+  const bool vectorises =
+      own.typical_extents[level] > kFewIterations &&
+      (is_parallel(edges, level) ||
+       (is_alone && split_at_pivot(scop, {{statement, own.domain}}, edges, level)));
   return strides.scattered + (vectorises ? 0 : strides.contiguous + strides.scattered + 1);
 }
 
