@@ -25,13 +25,6 @@ enum Region : std::uint8_t {
   Chessboard
 };
 
-/// The one region that a run has called.
-RegionStats called(const std::vector<RegionStats>& regions) {
-  const auto found = std::ranges::find(regions, 1, &RegionStats::calls);
-  REQUIRE(found != regions.end());
-  return *found;
-}
-
 }  // namespace
 
 TEST_CASE("tuned kernels are exact for whole and partial strips") {

@@ -56,8 +56,10 @@ TEST_CASE("a pipeline passes values one way, each once") {
 }
 
 TEST_CASE("a pipeline passes a pivot row whole") {
-  const RegionStats region = require_distributed(
-      Subject(source_path("samples/workloads/shortest_paths.c")).check(2, {"100"}));
+  // There is no room for the copies that tiles over several pivots need.
+  const RegionStats region =
+      require_distributed(Subject(source_path("samples/workloads/shortest_paths.c"))
+                              .check(2, {"100"}, {"TOROID_MEMORY=50000"}));
   CHECK(region.strategy == "pipeline");
   CHECK(region.total("messages_sent") == 100);
   CHECK(region.total("bytes_sent") == 100 * 100 * 4);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "analysis/eager_updates.h"
 #include "analysis/privatise.h"
 #include "emit/arrays.h"
 #include "emit/call_site.h"
@@ -143,6 +144,7 @@ Translation translate_in(isl::ctx context, const Program& program, const Options
   if (only_if_heavy && !has_heavy_nest(scop))
     throw Refusal{scop.location, "it has too little work to repay a call",
                   "mark it with '#pragma scop'"};
+  make_updates_eager(scop);
   const PlanText distributed =
       routine != nullptr ? distribute_parameters(scop, *routine) : PlanText{};
   poly::set_quota(context, kStageQuota);

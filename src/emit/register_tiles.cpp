@@ -52,6 +52,9 @@ std::string spell_vector(const Expr& expr) {
   }
   if (expr.op == Op::Cast) return "__builtin_convertvector(" + parts[0] + ", " + type + ")";
   if (expr.op == Op::Select) return "TOROID_VECTOR_SELECT(" + type + ", " + join(parts) + ")";
+  if (expr.op == Op::And || expr.op == Op::Or)
+    return "(" + join(parts, expr.op == Op::And ? " & " : " | ") + ")";
+  if (expr.op == Op::Not) return "~" + parts[0];
   if (expr.op >= Op::MultiplyAdd)
     return multiply_add_macro(expr.op) + "(" + type + ", " + join(parts) + ")";
   if (is_absolute_value(expr))
@@ -160,7 +163,8 @@ std::string recovery_of(const VectorForm& form) {
 /// the second, unless the first wins.
 std::optional<std::string> spell_pick(const VectorForm& form) {
   const Expr& choice = *form.update;
-  if (choice.op != Op::Select || size_in_bytes(choice.type) != form.lane_bytes ||
+  if (choice.op != Op::Select || !is_comparison(choice.operands[0]->op) ||
+      size_in_bytes(choice.type) != form.lane_bytes ||
       (choice.type != Type::Int32 && !is_float_or_double(choice.type)))
     return {};
   const Expr& test = *choice.operands[0];

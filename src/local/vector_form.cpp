@@ -1,9 +1,13 @@
 #include "local/vector_form.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
+#include "analysis/eager_updates.h"
 #include "analysis/reductions.h"
 #include "local/calls.h"
+#include "model/logical_updates.h"
 
 namespace toroid {
 namespace {
@@ -62,7 +66,13 @@ class Splitter {
       return node.op >= Op::MultiplyAdd && size_in_bytes(node.type) < form_.lane_bytes;
     });
     if (is_complex_update(*form_.update)) return form_;
-    return is_possible_ && !is_fused_narrowly ? std::optional(form_) : std::nullopt;
+    if (!is_possible_ || is_fused_narrowly) return {};
+    if (!computes_ahead_) return form_;
+    if (!can_compute_ahead(*scop_, *statement_)) return {};
+    form_.update = with_wrapping(form_.update);
+    for (ExprPtr& part : llvm::concat<ExprPtr>(form_.row_operands, form_.column_operands))
+      part = with_wrapping(part);
+    return form_;
   }
 
  private:
@@ -88,21 +98,28 @@ class Splitter {
     return map_operands(expr, [&](const ExprPtr& part) { return split(part); });
   }
 
-  /// Lanes compute both sides of a choice, so each side must be something that its test computes
-  /// anyway.
+  /// Lanes compute both sides of a choice. That is nothing new if its test computes them anyway.
   ExprPtr split_choice(const Expr& choice) {
     const ExprPtr& test = choice.operands[0];
-    is_possible_ =
-        is_possible_ && is_comparison(test->op) && test->operands[0]->type == choice.type;
-    for (const ExprPtr& side : {choice.operands[1], choice.operands[2]})
-      is_possible_ =
-          is_possible_ && (same_value(*statement_, side, statement_->body.front().target) ||
-                           std::ranges::any_of(test->operands, [&](const ExprPtr& part) {
-                             return same_value(*statement_, side, part);
-                           }));
-    return make(Op::Select, choice.type,
-                {map_operands(test, [&](const ExprPtr& part) { return split(part); }),
-                 split(choice.operands[1]), split(choice.operands[2])});
+    for (const ExprPtr& side : {choice.operands[1], choice.operands[2]}) {
+      const auto is_side = [&](const ExprPtr& part) { return same_value(*statement_, side, part); };
+      computes_ahead_ = computes_ahead_ || !is_comparison(test->op) ||
+                        (!is_side(statement_->body.front().target) &&
+                         std::ranges::none_of(test->operands, is_side));
+    }
+    return make(
+        Op::Select, choice.type,
+        {split_test(test, choice.type), split(choice.operands[1]), split(choice.operands[2])});
+  }
+
+  /// A comparison gives a mask with the width of its operands, which must be that of `chosen`.
+  ExprPtr split_test(const ExprPtr& test, Type chosen) {
+    if (test->op == Op::And || test->op == Op::Or || test->op == Op::Not)
+      return map_operands(test, [&](const ExprPtr& part) { return split_test(part, chosen); });
+    is_possible_ = is_possible_ && is_comparison(test->op) &&
+                   size_in_bytes(test->operands[0]->type) == size_in_bytes(chosen);
+    return is_possible_ ? map_operands(test, [&](const ExprPtr& part) { return split(part); })
+                        : test;
   }
 
   const Scop* scop_;
@@ -110,6 +127,7 @@ class Splitter {
   const Contraction* contraction_;
   VectorForm form_;
   bool is_possible_ = true;
+  bool computes_ahead_ = false;
 };
 
 }  // namespace

@@ -100,15 +100,13 @@ bool is_invariant(const Scop& scop, const Statement& statement, const Expr& load
 }
 
 /// The outermost loop of `statement`, from `level` outwards, ahead of which `load` may be saved.
-/// Nothing if no step overwrites what it reads, or the elements may not exist.
+/// Nothing if nothing overwrites what it reads, or the elements may not exist.
 std::optional<int> earliest_save(const Scop& scop, int statement, const Expr& load, int level) {
   const Statement& own = scop.statements[statement];
   const Access& read = own.accesses[load.id];
-  const Variable& variable = scop.variables[read.variable];
-  if (read.is_write || variable.private_depth > 0 || !affine_subscripts(own, load) ||
-      !stored_elements(variable, read.relation)
-           .range()
-           .is_subset(touched_elements(scop, read.variable, true)))
+  if (read.is_write || scop.variables[read.variable].private_depth > 0 ||
+      !is_invariant(scop, own, load, level) || is_written_once(scop, read.variable) ||
+      !affine_subscripts(own, load) || !surely_exists(scop, read))
     return {};
   const std::vector<Edge> writers =
       as_edges(scop, accesses_of(scop, true, read.variable).apply_range(read.relation.reverse()));
@@ -119,9 +117,8 @@ std::optional<int> earliest_save(const Scop& scop, int statement, const Expr& lo
     });
   };
   std::optional<int> earliest;
-  if (is_written_in(0))
-    for (; level > 0 && is_invariant(scop, own, load, level) && !is_written_in(level); --level)
-      earliest = level;
+  for (; level > 0 && is_invariant(scop, own, load, level) && !is_written_in(level); --level)
+    earliest = level;
   return earliest;
 }
 

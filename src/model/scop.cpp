@@ -130,6 +130,12 @@ isl::set touched_elements(const Scop& scop, int variable, bool certain_only) {
   return elements;
 }
 
+bool surely_exists(const Scop& scop, const Access& access) {
+  return access.is_certain || stored_elements(scop.variables[access.variable], access.relation)
+                                  .range()
+                                  .is_subset(touched_elements(scop, access.variable, true));
+}
+
 std::map<int, Group> users_by_variable(const Scop& scop, const Group& group) {
   std::map<int, Group> users;
   for (const int member : group)

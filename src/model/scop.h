@@ -134,6 +134,9 @@ isl::map stored_elements(const Variable& variable, const isl::map& relation);
 /// The stored elements of `variable` that statements may touch, or with `certain_only` surely do.
 isl::set touched_elements(const Scop& scop, int variable, bool certain_only);
 
+/// Whether the elements of `access` exist even where a condition on data keeps it from them.
+bool surely_exists(const Scop& scop, const Access& access);
+
 /// The statements that access each variable, by the variable's position.
 std::map<int, Group> users_by_variable(const Scop& scop, const Group& group);
 

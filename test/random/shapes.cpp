@@ -127,14 +127,33 @@ class Shapes {
     return {nest({{i, one, n}, {j, one, m}}, {recur(load(a, {i, j}), leaves)})};
   }
 
+  /// Step k of shortest paths or of Gauss-Jordan elimination.
+  Block around_pivot(const std::string& a) {
+    const auto at = [&](const Index& row, const Index& column) { return load(a, {row, column}); };
+    const Update kind = dice_->pick({LeastSum, SubtractProduct});
+    const auto row = [&](const Value& factor) {
+      return loop(j, {dice_->pick({zero, zero, k, one}), n},
+                  {update(kind, {at(i, j), factor, at(k, j)})});
+    };
+    Block rows{row(at(i, k))};
+    if (dice_->chance(40)) {
+      const std::string factor = builder_->temporary();
+      rows = {let(factor, at(i, k), {row(load(factor))})};
+    }
+    Block step{loop(i, {zero, n}, rows)};
+    if (dice_->chance(40)) step = {loop(i, {zero, k}, rows), loop(i, {k + 1, n}, rows)};
+    if (dice_->chance(40))
+      step.insert(dice_->chance(50) ? step.begin() : step.end(),
+                  loop(j, {zero, n}, {update(Scale, {at(k, j), at(k, k)})}));
+    return step;
+  }
+
   /// LU, Cholesky, a triangular solve, or shortest paths.
   Block factorisation() {
     const std::string a = builder_->variable(2);
     const long kind = dice_->below(4);
     const auto at = [&](const Index& row, const Index& column) { return load(a, {row, column}); };
-    if (kind == 0)
-      return {nest({{k, zero, n}, {i, zero, n}, {j, zero, n}},
-                   {update(LeastSum, {at(i, j), at(i, k), at(k, j)})})};
+    if (kind == 0) return {loop(k, {zero, n}, around_pivot(a))};
     if (kind == 1) {
       const std::string b = builder_->variable(2, {a});
       const bool is_backward = dice_->chance(35);

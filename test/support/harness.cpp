@@ -131,6 +131,12 @@ std::vector<RegionStats> Subject::check(int ranks, const Words& arguments, const
   return read_stats(folder_ / "stats.json");
 }
 
+RegionStats called(const std::vector<RegionStats>& regions) {
+  const auto found = std::ranges::find(regions, 1, &RegionStats::calls);
+  REQUIRE(found != regions.end());
+  return *found;
+}
+
 RegionStats require_distributed(const std::vector<RegionStats>& regions, std::size_t count) {
   REQUIRE(regions.size() == count);
   for (const RegionStats& region : regions) REQUIRE(region.distributed_calls == region.calls);

@@ -93,6 +93,9 @@ class Subject {
   std::string plain_messages_;
 };
 
+/// The one region that a run has called.
+RegionStats called(const std::vector<RegionStats>& regions);
+
 /// Requires `count` regions, each distributed in every call, and returns the first.
 RegionStats require_distributed(const std::vector<RegionStats>& regions, std::size_t count = 1);
 
