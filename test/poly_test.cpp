@@ -64,6 +64,18 @@ TEST_CASE("a spent quota throws until it is renewed") {
   CHECK(set.lexmax().is_equal(isl::set(context.get(), "[n] -> { [n - 1, n - 1] : n > 0 }")));
 }
 
+TEST_CASE("work that meets a reserve of time stops, and the work after it goes on") {
+  const poly::Context context;
+  const poly::Deadline deadline(std::chrono::hours(1));
+  {
+    const poly::Reserve reserve(std::chrono::hours(2));
+    poly::set_quota(context.get(), 0);
+    CHECK(poly::is_over_quota(context.get()));
+  }
+  poly::set_quota(context.get(), 0);
+  CHECK(!poly::is_over_quota(context.get()));
+}
+
 TEST_CASE("the null space solves the equations, and has the dimension that they leave") {
   std::mt19937 random(7);
   for (int trial = 0; trial < 300; ++trial) {

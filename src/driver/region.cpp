@@ -23,6 +23,8 @@ namespace toroid {
 namespace {
 
 constexpr std::chrono::seconds kRegionTime{20};
+/// Of that time, what further candidates must leave for finishing with the earlier ones.
+constexpr std::chrono::seconds kFinishingTime{3};
 /// For the attempt that includes the candidates which only the reports want.
 constexpr std::chrono::seconds kSurveyTime{8};
 
@@ -89,9 +91,12 @@ void add_rebracketed(Candidates& candidates, const Scop& scop, bool reassociate)
 }
 
 /// Adds those of `mappings` that are within the solver's quota, and says of the others why not.
+/// All but the first leave `spared` of the region's time.
 void add_candidates(Output& output, const std::vector<Mapping>& mappings,
-                    const std::vector<int>& arguments, std::map<std::string, Refusal>& refusals) {
+                    const std::vector<int>& arguments, std::map<std::string, Refusal>& refusals,
+                    std::chrono::seconds spared = {}) {
   for (const Mapping& mapping : mappings) try {
+      const poly::Reserve reserve(output.planned.empty() ? std::chrono::seconds{} : spared);
       output = with_candidate(output, mapping, arguments);
     } catch (const isl::exception&) {
       if (!poly::is_over_quota(mapping.scop.context.ctx())) throw;
@@ -167,7 +172,9 @@ Translation translate_in(isl::ctx context, const Program& program, const Options
     throw IllegalStrategy{candidates.strategy, candidates.refusals.at(candidates.strategy)};
   if (candidates.mappings.empty()) throw why_serial(scop, dependences, candidates);
   if (routine != nullptr) add_rebracketed(candidates, scop, options.reassociate);
-  add_candidates(output, candidates.mappings, arguments, candidates.refusals);
+  // A survey that runs out starts again without the alternatives, and must lose no candidate.
+  add_candidates(output, candidates.mappings, arguments, candidates.refusals,
+                 with_alternatives ? std::chrono::seconds{} : kFinishingTime);
   if (output.planned.empty()) throw too_complex(scop.location);
   const Mapping serial = serial_mapping(scop, dependences);
   if (routine == nullptr && needs_serial_plan(candidates.mappings.front(), scop))

@@ -45,6 +45,11 @@ void for_each_follower(const Scop& scop, const Group& group, int variable, int l
   }
 }
 
+/// Tiles of loops with strides would take the solver many seconds.
+bool is_dense_nest(const Statement& statement) {
+  return statement.depth() == kLoops && !statement.domain.involves_locals();
+}
+
 /// The matrix whose elements `statement` writes again in each step.
 std::optional<Matrix> updated_matrix(const Scop& scop, const Group& steps, int statement) {
   const Statement& own = scop.statements[statement];
@@ -206,8 +211,8 @@ std::optional<Quadrants> split_at_pivots(const Scop& scop) {
   for (const Group& steps : children_at(scop, all_statements(scop), 0)) {
     if (steps.size() > kMostStatements) continue;
     const std::vector<int> heavy = heavy_statements(scop, steps, 0);
-    if (std::ranges::any_of(heavy,
-                            [&](int update) { return scop.statements[update].depth() != kLoops; }))
+    if (!std::ranges::all_of(heavy,
+                             [&](int update) { return is_dense_nest(scop.statements[update]); }))
       continue;
     const std::optional<Matrix> matrix = updated_matrix(scop, steps, heavy.front());
     if (!matrix || !works_on_both_sides(scop, *matrix, heavy)) continue;

@@ -60,6 +60,14 @@ Deadline::Deadline(std::chrono::seconds limit) { meter.deadline = cpu_time() + l
 
 Deadline::~Deadline() { meter.deadline.reset(); }
 
+Reserve::Reserve(std::chrono::seconds time) : time_(time) {
+  if (meter.deadline) *meter.deadline -= time_;
+}
+
+Reserve::~Reserve() {
+  if (meter.deadline) *meter.deadline += time_;
+}
+
 void set_quota(isl::ctx context, unsigned long operations) {
   isl_ctx_reset_error(context.get());
   isl_ctx_reset_operations(context.get());

@@ -29,6 +29,19 @@ class Deadline {
   ~Deadline();
 };
 
+/// While it lives, the thread's deadline, if any, comes `time` sooner. So work that is optional
+/// leaves that time to the work after it.
+class Reserve {
+ public:
+  explicit Reserve(std::chrono::seconds time);
+  Reserve(const Reserve&) = delete;
+  Reserve& operator=(const Reserve&) = delete;
+  ~Reserve();
+
+ private:
+  std::chrono::seconds time_;
+};
+
 /// Allows `operations` more of isl's steps, arithmetic in proportion, and 1 GiB of numbers. After
 /// that, every isl call throws until the next quota. With 0, steps are not counted.
 void set_quota(isl::ctx context, unsigned long operations);
