@@ -125,6 +125,36 @@ TEST_CASE("absolute values and extremes run on vectors, and keep zeros, NaN and 
     }
 }
 
+TEST_CASE("a batch holds its sums in registers, unless a term reads them") {
+  const auto batch = [](const std::string& end) {
+    return R"(
+      #include <stdio.h>
+      float a[20][20][300];
+      int main(int argc, char** argv) {
+        const int n = 19 + argc, m = 299 + argc;
+        for (int at = 0; at < n * n * m; at++) a[at % n][at / n % n][at / n / n] = 1.f / (9 + at % 31);
+      #pragma scop
+        for (int i = 0; i < n; i++)
+          for (int j = 0; j < i; j++)
+            for (int k = 0; k < )" +
+           end + R"(; k++)
+              for (int s = 0; s < m; s++) a[i][j][s] -= a[i][k][s] * a[j][k][s];
+      #pragma endscop
+        for (int at = 0; at < n * m; at++) printf("%a\n", a[n - 1][at % n][at / n]);
+      })";
+  };
+  const TemporaryFolder folder;
+  for (const std::string end : {"j", "i"}) {
+    write_file(folder / "batch.c", batch(end));
+    const std::string code =
+        require_success({tool("toroid"), folder / "batch.c", "-o", "-"}).output;
+    CHECK(llvm::StringRef(code).contains("toroid_sums") == (end == "j"));
+    Subject subject(folder / "batch.c", {.flags = {"-march=native"}});
+    for (const int ranks : {1, 2})
+      CHECK(require_distributed(subject.check(ranks)).total("bytes_sent") == 0);
+  }
+}
+
 TEST_CASE("rows with a pivot run in vectors, not as a wavefront") {
   const TemporaryFolder folder;
   write_file(folder / "paths.c", R"(

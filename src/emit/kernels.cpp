@@ -84,6 +84,8 @@ void print_task(Code& code, Definitions& definitions, const Scop& scop, const Ke
                       static_cast<int>(kernel.scratch.size()));
   else if (task.reduction)
     print_lane_reduction(code, task, printer);
+  else if (task.holds_sums)
+    print_held_sums(code, task, printer);
   else
     printer.print_body(code);
   // The loops that follow are not the lines that follow in the user's file.

@@ -11,4 +11,7 @@ namespace toroid {
 /// zeros, so if the result is a zero, or no term counted, the run is done again in order.
 void print_lane_reduction(Code& code, const Task& task, const StatementPrinter& printer);
 
+/// Prints a task that holds sums: strip after strip of its row takes all its terms, in order.
+void print_held_sums(Code& code, const Task& task, const StatementPrinter& printer);
+
 }  // namespace toroid

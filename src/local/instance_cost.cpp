@@ -147,9 +147,9 @@ std::optional<Strip> strip_of(const Kernel& kernel, int statement) {
 
 /// Whether `statement` runs as a register tile or in lanes, which have code of their own for its
 /// last operation.
-bool is_boxed(const Kernel& kernel, int statement) {
+bool has_own_update(const Kernel& kernel, int statement) {
   return llvm::any_of(llvm::make_second_range(kernel.tasks), [&](const Task& task) {
-    return task.statement == statement && !task.box.empty();
+    return task.statement == statement && (task.contraction || task.reduction);
   });
 }
 
@@ -158,7 +158,8 @@ double nanoseconds_at(Pace pace, const Scop& scop, const Kernel& kernel, int pos
   const std::optional<Strip> strip = strip_of(kernel, position);
   const int innermost = strip ? strip->level : statement.depth() - 1;
   const bool inlines_all = pace == Pace::Vector && can_inline_extremes(statement);
-  const Expr* last = is_boxed(kernel, position) ? statement.body.front().value.get() : nullptr;
+  const Expr* last =
+      has_own_update(kernel, position) ? statement.body.front().value.get() : nullptr;
   const double nanoseconds = statement_cost(statement, [&](const Expr& expr) {
     const bool takes_lanes_singly =
         pace == Pace::Vector && expr.op == Op::Load &&

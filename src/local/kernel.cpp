@@ -228,6 +228,8 @@ class Scheduler {
           scratch_[variable].lanes = strip->width;
       return loop_over(schedule(instances, level + 1, {true, strip}), -1, false, LoopKind::Outer);
     }
+    if (mode.ragged.empty())
+      if (const auto tree = hold_sums(instances, edges, level)) return tree;
     const std::optional<int> slope =
         phase_->kind == Phase::Kind::Parallel || is_parallel(edges, level)
             ? std::nullopt
@@ -238,6 +240,22 @@ class Scheduler {
       return {};
     const Subtree rows = add_leaves(instances, group, false, Strip{level, kWavefrontRows});
     return loop_over(loop_over_waves(rows, level, *slope), -1, false, LoopKind::Outer);
+  }
+
+  /// For a sum around an independent loop, as in a batch of small factorisations.
+  std::optional<Subtree> hold_sums(const Instances& instances, const std::vector<Edge>& edges,
+                                   int level) {
+    const int statement = instances.begin()->first;
+    const Statement& own = scop_->statements[statement];
+    if (phase_->kind != Phase::Kind::Parallel || instances.size() > 1 || own.depth() != level + 2 ||
+        free_loops(*scop_, statement, level).size() != 2 || !can_hold_sums(*scop_, own, level))
+      return {};
+    std::optional<Boxed> boxed =
+        box_statement(instances, edges, statement, {level, level + 1}, {level + 1});
+    if (!boxed || boxed->blocks) return {};
+    boxed->task.holds_sums = true;
+    speed_up({statement}, Pace::Vector);
+    return add_task(boxed->task);
   }
 
   /// Whether loop `level` would be an innermost one after unrolling a few short loops.

@@ -25,6 +25,7 @@ struct Task {
   /// in `instances`.
   std::optional<Contraction> contraction;
   std::optional<Reduction> reduction;
+  bool holds_sums = false;
   /// The first and last counter of each loop of that box.
   std::map<int, std::pair<isl::pw_aff, isl::pw_aff>> box;
 };

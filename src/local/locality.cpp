@@ -15,6 +15,8 @@ constexpr int kStencilRowBytes = 2048;
 constexpr int kContractionSide = 256;
 constexpr int kAccumulatorSide = 1024;
 constexpr int kReusedRowBytes = 2048;
+/// Eight of the widest vectors, which is the strip that stays in registers.
+constexpr int kHeldRowBytes = 512;
 constexpr int kPivotColumnBytes = 256;
 constexpr int kFusedRows = 4;
 constexpr int kFusedElements = 2048;
@@ -106,6 +108,9 @@ Tiling choose_tiling(const Scop& scop, const Phase& phase, const Kernel& kernel)
       free_loops(scop, lead, phase.depth),
       [&](int level) { return !is_short_loop(scop.statements[lead].domain, level); });
   const bool sweeps_again = std::ssize(written_subscripts(scop.statements[lead])) < loops;
+  const bool holds_sums = std::ranges::any_of(kernel.tasks, [&](const auto& entry) {
+    return entry.second.statement == lead && entry.second.holds_sums;
+  });
 
   if (kernel.paces.at(lead) == Pace::RegisterTile) {
     const bool keeps_sums = std::ranges::any_of(
@@ -122,6 +127,8 @@ Tiling choose_tiling(const Scop& scop, const Phase& phase, const Kernel& kernel)
     } else {
       tiling.sides = {kTimeSteps, kStencilRows, kStencilRowBytes / bytes};
     }
+  } else if (tiling.contiguous && holds_sums) {
+    tiling.sides[*tiling.contiguous] = kHeldRowBytes / bytes;
   } else if (tiling.contiguous && sweeps_again &&
              (long_loops == loops || long_loops > phase.axes())) {
     // Loops that sweep the same elements many times want narrow columns, which stay in the cache.

@@ -1,5 +1,8 @@
 #include "local/strips.h"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
+
 #include <algorithm>
 
 #include "analysis/graph.h"
@@ -50,6 +53,33 @@ std::optional<Strip> choose_strip(const Scop& scop, const Group& group,
   for (int inner = level + 1; inner < own.depth(); ++inner)
     if (innermost_cost(scop, group, edges, lead, inner, reassociates) <= cost) return {};
   return Strip{level, streams_across_rows(scop, own, level) ? kScatteredStrip : kContiguousStrip};
+}
+
+bool can_hold_sums(const Scop& scop, const Statement& statement, int level) {
+  const Node& update = statement.body.front();
+  if (statement.body.size() != 1 || update.kind != Node::Kind::Assign ||
+      update.target->op != Op::Load || statement.loops[level].counts_down ||
+      is_short_loop(statement.domain, level) || is_short_loop(statement.domain, level + 1) ||
+      varies_with(scop, statement, update.target, level) ||
+      stride_of(scop, statement, *update.target, level + 1) != Stride::Contiguous)
+    return false;
+  const Access& write = statement.accesses[update.target->id];
+  const std::function<bool(const ExprPtr&)> suits = [&](const ExprPtr& expr) {
+    if (same_value(statement, expr, update.target)) return true;
+    if (expr->op != Op::Load) return std::ranges::all_of(expr->operands, suits);
+    const Access& read = statement.accesses[expr->id];
+    const auto is_reused_along = [&](int loop) {
+      return !varies_with(scop, statement, expr, loop);
+    };
+    return scop.variables[read.variable].private_depth <= level &&
+           stride_of(scop, statement, *expr, level + 1) != Stride::Scattered &&
+           affine_subscripts(statement, *expr) &&
+           llvm::any_of(llvm::seq(statement.depth()), is_reused_along) &&
+           (read.variable != write.variable ||
+            poly::equate_prefix(write.relation.apply_range(read.relation.reverse()), level)
+                .is_empty());
+  };
+  return suits(update.value);
 }
 
 bool gains_from_fixed_width(const Scop& scop, const Group& run, const Strip& strip) {

@@ -23,4 +23,9 @@ bool gains_from_fixed_width(const Scop& scop, const Group& run, const Strip& str
 /// Vectors that are stored lane by lane are slower than scalars side by side, unless they divide.
 bool gains_from_vectors(const Scop& scop, const Group& run, const Strip& strip);
 
+/// Whether `statement` updates a contiguous row again in each iteration of loop `level`, from
+/// operands that stay in the cache, and reads that row in no other way. A strip of the row can then
+/// stay in registers. Requires that the loop has only the statement's innermost loop inside.
+bool can_hold_sums(const Scop& scop, const Statement& statement, int level);
+
 }  // namespace toroid
