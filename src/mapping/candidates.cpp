@@ -159,7 +159,7 @@ Group thin_products(const Mapping& mapping) {
 /// The region with its eliminations in quadrants, if each of those then has tiles along all three
 /// loops.
 std::optional<Mapping> propose_quadrants(const Scop& scop, Preferences preferences) {
-  const std::optional<Quadrants> split = split_at_pivots(scop);
+  const std::optional<Quadrants> split = split_into_quadrants(scop);
   if (!split) return {};
   preferences.tiled_products = split->updates;
   Mapping mapping = propose(split->scop, analyse_dependences(split->scop), preferences);

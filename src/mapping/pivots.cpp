@@ -205,7 +205,7 @@ void split_loops(Scop& scop, const Matrix& matrix, const std::string& member) {
 
 }  // namespace
 
-std::optional<Quadrants> split_at_pivots(const Scop& scop) {
+std::optional<Quadrants> split_into_quadrants(const Scop& scop) {
   Quadrants split{scop};
   std::vector<std::string> members;
   for (const Group& steps : children_at(scop, all_statements(scop), 0)) {

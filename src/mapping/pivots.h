@@ -21,6 +21,6 @@ struct Quadrants {
 ///
 /// Each quadrant then has only forward dependences, as LU has, and none leads back to a quadrant
 /// that is further from the start. No operation changes. Nothing if `scop` has no such loop.
-std::optional<Quadrants> split_at_pivots(const Scop& scop);
+std::optional<Quadrants> split_into_quadrants(const Scop& scop);
 
 }  // namespace toroid
