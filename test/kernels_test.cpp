@@ -155,6 +155,26 @@ TEST_CASE("a batch holds its sums in registers, unless a term reads them") {
   }
 }
 
+TEST_CASE("the bounds of a box do not name its own counters") {
+  // The partial minima are folded over one element, whose counter equals i % 4.
+  Subject subject("bounds.c", R"(
+    #include <stdio.h>
+    unsigned f[40][900], least[4] = {-1u, -1u, -1u, -1u};
+    int main(int argc, char** argv) {
+      const int n = 39 + argc, m = 899 + argc;
+    #pragma scop
+      for (long i = 1; i < n; i++)
+        for (long j = 0; j < m; j++) {
+          f[i][j] = f[i - 1][m - 1 - j] * 5 + 77 * (i + j);
+          least[i % 4] = f[i][j] < least[i % 4] ? f[i][j] : least[i % 4];
+        }
+    #pragma endscop
+      for (int at = 0; at < 4; at++) printf("%u\n", least[at]);
+    })",
+                  {});
+  require_distributed(subject.check(3));
+}
+
 TEST_CASE("rows with a pivot run in vectors, not as a wavefront") {
   const TemporaryFolder folder;
   write_file(folder / "paths.c", R"(

@@ -50,7 +50,11 @@ StatementPrinter::StatementPrinter(const Scop& scop, const Kernel& kernel, const
       context_(context_of(*statement_, task)) {}
 
 std::string StatementPrinter::print(const isl::pw_aff& function) const {
-  return print_value(poly::as_parameters(function, counters_), context_);
+  // A box's own counters exist only in some of its loops, so isl must not bring them in.
+  isl::set known = context_;
+  for (const int level : llvm::make_first_range(task_->box))
+    if (!poly::depends_on(function, level)) known = known.project_out_param(counters_[level]);
+  return print_value(poly::as_parameters(function, counters_), known);
 }
 
 std::string StatementPrinter::print(const ExprPtr& expr) const {
