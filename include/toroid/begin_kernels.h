@@ -195,8 +195,7 @@ TOROID_INLINE long toroid_even_part(long total, long limit, long unit) {
 #define TOROID_PICK_vector_float(which, x, y) __builtin_ia32_##which##ps512_mask(x, y, x, 0xffff, 4)
 #define TOROID_PICK_vector_double(which, x, y) __builtin_ia32_##which##pd512_mask(x, y, x, 0xff, 4)
 #else
-#define TOROID_VECTOR_PICK(vector, which, x, wins, y) \
-  TOROID_VECTOR_SELECT(vector, (x)wins(y), x, y)
+#define TOROID_VECTOR_PICK(vector, which, x, wins, y) TOROID_VECTOR_SELECT(vector, (x)wins(y), x, y)
 #endif
 
 /* For floating-point lanes: 1 and -1 differ only in the bit that it clears. */
