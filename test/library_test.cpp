@@ -127,8 +127,9 @@ TEST_CASE("a routine and pdgemm give the same product of the same arrays") {
 }
 
 TEST_CASE("two communicators run a routine side by side, with a scratch array of its own") {
+  // The pipeline is estimated to be about as fast, and its buffers take the peak past the bound.
   Client client(source_path("samples/library/heat.c"),
-                source_path("samples/library/two_plates.cpp"));
+                source_path("samples/library/two_plates.cpp"), {}, {"--strategy=exchange"});
   const auto sorted = [](const std::string& lines) {
     const std::size_t second = lines.find('\n') + 1;
     return std::set{lines.substr(0, second), lines.substr(second)};
